@@ -16,13 +16,14 @@ penstock_folder(core PUBLIC fmt::fmt absl::flat_hash_map absl::flat_hash_set
                      PRIVATE absl::strings utf8cpp)
 penstock_folder(config PUBLIC penstock_core
                        PRIVATE PkgConfig::toml PkgConfig::uriparser PkgConfig::edlib absl::time)
-penstock_folder(state PUBLIC penstock_core PRIVATE PkgConfig::rocksdb)
+penstock_folder(state PUBLIC penstock_core PRIVATE PkgConfig::rocksdb PkgConfig::xxhash)
 
 set(format_libraries simdjson::simdjson nlohmann_json::nlohmann_json PkgConfig::avro PkgConfig::gmp
                      absl::strings absl::time utf8cpp)
 penstock_folder(connectors/formats PUBLIC penstock_config PRIVATE ${format_libraries})
 penstock_folder(connectors/file PUBLIC penstock_config PRIVATE ZLIB::ZLIB)
-penstock_folder(connectors/kafka PUBLIC penstock_config PRIVATE PkgConfig::rdkafka spdlog::spdlog)
+penstock_folder(connectors/kafka PUBLIC penstock_config
+                                 PRIVATE PkgConfig::rdkafka PkgConfig::xxhash spdlog::spdlog)
 penstock_folder(connectors/sql PUBLIC penstock_config
                                PRIVATE nlohmann_json::nlohmann_json OpenSSL::Crypto)
 penstock_folder(connectors/mysql PUBLIC penstock_sql PRIVATE ${MYSQL_CONNECTOR})
@@ -37,7 +38,7 @@ file(GLOB commands CONFIGURE_DEPENDS app/*.cpp)
 add_executable(penstock ${commands})
 target_compile_definitions(penstock PRIVATE PENSTOCK_VERSION="${PROJECT_VERSION}")
 target_link_libraries(penstock PRIVATE penstock_actors CLI11::CLI11 nlohmann_json::nlohmann_json
-                                       spdlog::spdlog)
+                                       absl::time spdlog::spdlog)
 
 include(GNUInstallDirs)
 install(TARGETS penstock)

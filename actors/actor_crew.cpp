@@ -18,21 +18,15 @@ actor_crew::actor_crew(coordinator_actor::pointer self, pipeline_parts parts)
   book->consumer = hire(spawn_consumer(system, book, parts_));
   book->recorder = hire(spawn_recorder(system, book, parts_.state));
 
-  const std::size_t lanes = std::max<std::size_t>(parts_.lanes, 1);
-  for (std::size_t lane = 0; lane < lanes; ++lane) {
-    book->mailboxes.push_back(hire(spawn_mailbox(system, book, lane)));
-    hire_sink(*book);
-  }
-  for (const table* destination : parts_.tables->tables())
-    book->tables[destination] = hire(spawn_table(system, book, *destination, lanes));
-  // Connections of their own, so that checkpoints go on while a table is locked.
-  retry_sink_ = parts_.lanes > 0 ? hire_sink(*book) : book->sinks.front();
-  const std::vector<sink_actor> may_idle = book->sinks;
-  // It is never idle, and must not learn of a lost connection except by failing an errand.
-  progress_sink_ = parts_.lanes > 0 ? hire_sink(*book) : book->sinks.front();
-  if (parts_.lanes > 0)
-    for (const sink_actor& sink : may_idle)
-      self->send(sink, message::tick{});
+  book->targets.resize(parts_.targets.size());
+  for (target_id on = 0; on < parts_.targets.size(); ++on)
+    hire_for_target(on, *book);
+  // A sink that keeps progress is never idle, and must not learn of a lost connection except by
+  // failing an errand.
+  for (const target_addresses& hands : book->targets)
+    for (const sink_actor& sink : hands.sinks)
+      if (sink != hands.progress)
+        self->send(sink, message::tick{});
 }
 
 actor_crew::~actor_crew() {
@@ -47,9 +41,24 @@ Actor actor_crew::hire(Actor worker) {
   return worker;
 }
 
-sink_actor actor_crew::hire_sink(address_book& book) {
-  return book.sinks.emplace_back(hire(
-      spawn_sink(self_->system(), book_, book.sinks.size(), parts_.make_sink(*parts_.tables))));
+void actor_crew::hire_for_target(target_id on, address_book& book) {
+  const target_parts& parts = parts_.targets[on];
+  target_addresses& hands = book.targets[on];
+  caf::actor_system& system = self_->system();
+  const auto hire_sink = [&] {
+    return hands.sinks.emplace_back(
+        hire(spawn_sink(system, book_, on, hands.sinks.size(), parts.make_sink(*parts.tables))));
+  };
+  const std::size_t lanes = std::max<std::size_t>(parts.lanes, 1);
+  for (std::size_t lane = 0; lane < lanes; ++lane) {
+    hands.mailboxes.push_back(hire(spawn_mailbox(system, book_, on, lane)));
+    hire_sink();
+  }
+  for (const table* destination : parts.tables->tables())
+    book.tables[destination] = hire(spawn_table(system, book_, *destination, lanes));
+  // Connections of their own, so that checkpoints go on while a table is locked.
+  hands.retries = parts.lanes > 0 ? hire_sink() : hands.sinks.front();
+  hands.progress = parts.lanes > 0 ? hire_sink() : hands.sinks.front();
 }
 
 void actor_crew::poll(bool has_credit) {
@@ -64,6 +73,10 @@ void actor_crew::stop_reading(claim_ptr owner) {
   self_->send(book_->consumer, message::stop_reading{std::move(owner)});
 }
 
+void actor_crew::hand_back() {
+  self_->send(book_->consumer, message::hand_back{});
+}
+
 void actor_crew::find_ends() {
   self_->send(book_->consumer, message::find_ends{});
 }
@@ -75,16 +88,21 @@ void actor_crew::unpack(parcel arrival) {
   self_->send(worker, std::move(arrival));
 }
 
-void actor_crew::claim(std::vector<claim_ptr> claims) {
-  self_->send(progress_sink_, message::take_claims{std::move(claims)});
+void actor_crew::claim(target_id on, std::vector<claim_ptr> claims) {
+  self_->send(book_->targets.at(on).progress, message::take_claims{std::move(claims)});
 }
 
-void actor_crew::save(std::vector<claimed_progress> progress) {
-  self_->send(progress_sink_, message::save{std::move(progress)});
+void actor_crew::save(target_id on, std::vector<claimed_progress> progress) {
+  self_->send(book_->targets.at(on).progress, message::save{std::move(progress)});
 }
 
-void actor_crew::retry(retry_scope scope) {
-  self_->send(retry_sink_, std::move(scope));
+void actor_crew::announce(node_report report) {
+  const sink_actor& sink = book_->targets.at(report.target).progress;
+  self_->send(sink, std::move(report));
+}
+
+void actor_crew::retry(target_id on, retry_scope scope) {
+  self_->send(book_->targets.at(on).retries, std::move(scope));
 }
 
 void actor_crew::publish(checkpoint_map reached) {

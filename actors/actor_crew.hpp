@@ -23,11 +23,13 @@ public:
   void poll(bool has_credit) override;
   void read(std::vector<reading> readings) override;
   void stop_reading(claim_ptr owner) override;
+  void hand_back() override;
   void find_ends() override;
   void unpack(parcel arrival) override;
-  void claim(std::vector<claim_ptr> claims) override;
-  void save(std::vector<claimed_progress> progress) override;
-  void retry(retry_scope scope) override;
+  void claim(target_id on, std::vector<claim_ptr> claims) override;
+  void save(target_id on, std::vector<claimed_progress> progress) override;
+  void announce(node_report report) override;
+  void retry(target_id on, retry_scope scope) override;
   void publish(checkpoint_map reached) override;
   void inform(const std::string& news) override;
   void alert(const diagnostic& problem) override;
@@ -35,13 +37,11 @@ public:
 private:
   template <class Actor>
   Actor hire(Actor worker);
-  sink_actor hire_sink(address_book& book);
+  void hire_for_target(target_id on, address_book& book);
 
   coordinator_actor::pointer self_;
   pipeline_parts parts_;
   addresses book_;
-  sink_actor progress_sink_;
-  sink_actor retry_sink_;
   std::map<partition_id, partition_actor> partitions_;
   std::vector<caf::actor_addr> workers_;
 };

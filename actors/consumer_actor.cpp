@@ -40,6 +40,7 @@ consumer_actor::behavior_type consume(consumer_actor::pointer self, const addres
       [=](message::poll order) { self->send(book->coordinator, state->poll(order.has_credit)); },
       [=](message::read& order) { state->input->read(std::move(order.readings)); },
       [=](const message::stop_reading& order) { state->input->stop_reading(order.owner); },
+      [=](message::hand_back) { state->input->hand_back(); },
       [=](message::find_ends) { self->send(book->coordinator, state->find_ends()); },
       [=](const message::publish& saved) {
         if (!state->fixed_partitions)

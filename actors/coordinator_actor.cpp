@@ -1,25 +1,18 @@
 #include "actors/actor_crew.hpp"
 #include "actors/spawn.hpp"
 #include "actors/supervision.hpp"
+#include "connectors/tokens.hpp"
 
 #include <caf/typed_event_based_actor.hpp>
-
-#include <random>
 
 namespace penstock {
 namespace {
 
 constexpr std::chrono::milliseconds tick_interval{50};
 
-/// Not from a seeded generator: two nodes must never draw the same.
-std::int64_t new_token() {
-  std::random_device entropy;
-  return std::uniform_int_distribution<std::int64_t>{1}(entropy);
-}
-
 struct coordinator_state {
   coordinator_state(coordinator_actor::pointer self, const pipeline_parts& parts)
-      : hands{self, parts}, decisions{parts.terms, hands, new_token} {}
+      : hands{self, parts}, decisions{parts.terms, hands, draw_token} {}
 
   actor_crew hands;
   coordinator decisions;
@@ -55,11 +48,18 @@ coordinator_actor::behavior_type coordinate(coordinator_actor::pointer self,
       [=](const manifest& summary) { handle(&coordinator::unpacked, summary); },
       [=](const receipt& paid) { handle(&coordinator::settled, paid); },
       [=](const message::ends& answer) { handle(&coordinator::found_ends, answer.found); },
-      [=](const message::claimed& answer) { handle(&coordinator::claimed, answer.starts); },
-      [=](const save_report& report) { handle(&coordinator::saved, report); },
-      [=](const retry_report& report) { handle(&coordinator::retried, report); },
+      [=](const message::claimed& answer) {
+        handle(&coordinator::claimed, answer.target, answer.starts);
+      },
+      [=](const message::saved& answer) {
+        handle(&coordinator::saved, answer.target, answer.report);
+      },
+      [=](message::announced answer) { handle(&coordinator::announced, answer.target); },
+      [=](const message::retried& answer) {
+        handle(&coordinator::retried, answer.target, answer.report);
+      },
       [=](const setback& trouble) { handle(&coordinator::set_back, trouble); },
-      [=](message::recovered news) { handle(&coordinator::recovered, news.sink); },
+      [=](message::recovered news) { handle(&coordinator::recovered, news.target, news.sink); },
       [=](message::tick) {
         board->post(decisions->status());
         self->delayed_send(self, tick_interval, message::tick{});

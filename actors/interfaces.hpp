@@ -22,6 +22,7 @@ using actor_of = caf::typed_actor<caf::reacts_to<Messages>...>;
 using consumer_actor = actor_of<message::poll,         // Answered by `arrivals`.
                                 message::read,         // Under new claims.
                                 message::stop_reading, // Its claim has ended, or it is stuck.
+                                message::hand_back,    // What was recalled is settled.
                                 message::find_ends,    // Answered by `ends`.
                                 message::publish>;     // For lag monitors.
 
@@ -39,8 +40,9 @@ using mailbox_actor = actor_of<batch,             // At most one from each table
 /// Owns one connection, on a thread of its own.
 using sink_actor = actor_of<message::write,       // Tried until it succeeds.
                             message::take_claims, // Answered by `claimed` or a `setback`.
-                            message::save,        // Answered by a `save_report` or a `setback`.
-                            retry_scope,          // Answered by a `retry_report` or a `setback`.
+                            message::save,        // Answered by `saved` or a `setback`.
+                            node_report,          // Answered by `announced` or a `setback`.
+                            retry_scope,          // Answered by `retried` or a `setback`.
                             message::tick>;       // Time to keep the connection alive.
 
 /// Owns the node's RocksDB. Receipts pass through it, so the byte budget bounds its queue too.
@@ -48,11 +50,21 @@ using recorder_actor = actor_of<message::written,  // Shadow keys, and then rece
                                 message::publish>; // Offsets.
 
 /// Runs a `coordinator`, and watches all other actors.
-using coordinator_actor = actor_of<arrivals, manifest, receipt, message::ends,  // The flow.
-                                   message::claimed, save_report, retry_report, // The target.
-                                   setback, message::recovered,                 // Its health.
+using coordinator_actor = actor_of<arrivals, manifest, receipt, message::ends, // The flow.
+                                   message::claimed, message::saved,           // The targets.
+                                   message::announced, message::retried,       // The same.
+                                   setback, message::recovered,                // Their health.
                                    message::tick, message::stop,
                                    diagnostic>; // An actor has failed.
+
+struct target_addresses {
+  std::vector<mailbox_actor> mailboxes;
+  /// One for each lane, and then any others.
+  std::vector<sink_actor> sinks;
+  /// Two of those.
+  sink_actor retries;
+  sink_actor progress;
+};
 
 /// Filled in before any message is sent, and then only read.
 struct address_book {
@@ -60,9 +72,7 @@ struct address_book {
   consumer_actor consumer;
   recorder_actor recorder;
   std::map<const table*, table_actor> tables;
-  std::vector<mailbox_actor> mailboxes;
-  /// One for each lane, and then any others.
-  std::vector<sink_actor> sinks;
+  std::vector<target_addresses> targets;
 };
 using addresses = std::shared_ptr<const address_book>;
 
@@ -73,21 +83,24 @@ CAF_ALLOW_UNSAFE_MESSAGE_TYPE(penstock::arrivals)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(penstock::batch)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(penstock::diagnostic)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(penstock::manifest)
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(penstock::node_report)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(penstock::parcel)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(penstock::receipt)
-CAF_ALLOW_UNSAFE_MESSAGE_TYPE(penstock::retry_report)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(penstock::retry_scope)
-CAF_ALLOW_UNSAFE_MESSAGE_TYPE(penstock::save_report)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(penstock::setback)
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(penstock::message::announced)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(penstock::message::claimed)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(penstock::message::ends)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(penstock::message::find_ends)
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(penstock::message::hand_back)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(penstock::message::lane_free)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(penstock::message::poll)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(penstock::message::publish)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(penstock::message::read)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(penstock::message::recovered)
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(penstock::message::retried)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(penstock::message::save)
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(penstock::message::saved)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(penstock::message::stop)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(penstock::message::stop_reading)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(penstock::message::take_claims)

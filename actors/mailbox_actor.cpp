@@ -7,13 +7,13 @@
 namespace penstock {
 namespace {
 
-mailbox_actor::behavior_type queue(mailbox_actor::pointer self, const addresses& book,
+mailbox_actor::behavior_type queue(mailbox_actor::pointer self, const addresses& book, target_id on,
                                    std::size_t lane) {
   report_exceptions(*self, book);
   const auto waiting = std::make_shared<lane_queue>();
   const auto feed = [=] {
     if (auto batches = waiting->take(); !batches.empty())
-      self->send(book->sinks[lane], message::write{std::move(batches)});
+      self->send(book->targets[on].sinks[lane], message::write{std::move(batches)});
   };
   return {
       [=](batch& arrival) {
@@ -32,8 +32,9 @@ mailbox_actor::behavior_type queue(mailbox_actor::pointer self, const addresses&
 
 } // namespace
 
-mailbox_actor spawn_mailbox(caf::actor_system& system, const addresses& book, std::size_t lane) {
-  return system.spawn(queue, book, lane);
+mailbox_actor spawn_mailbox(caf::actor_system& system, const addresses& book, target_id on,
+                            std::size_t lane) {
+  return system.spawn(queue, book, on, lane);
 }
 
 } // namespace penstock

@@ -3,6 +3,7 @@
 #include "core/change.hpp"
 #include "core/crew.hpp"
 #include "core/fencing.hpp"
+#include "core/held_row.hpp"
 #include "core/unpacker.hpp"
 
 #include <vector>
@@ -24,6 +25,8 @@ struct read {
 struct stop_reading {
   claim_ptr owner;
 };
+
+struct hand_back {};
 
 struct find_ends {};
 
@@ -53,6 +56,7 @@ struct take_claims {
 };
 
 struct claimed {
+  target_id target = 0;
   std::vector<claimed_progress> starts;
 };
 
@@ -60,7 +64,22 @@ struct save {
   std::vector<claimed_progress> progress;
 };
 
+struct saved {
+  target_id target = 0;
+  save_report report;
+};
+
+struct announced {
+  target_id target = 0;
+};
+
+struct retried {
+  target_id target = 0;
+  retry_report report;
+};
+
 struct recovered {
+  target_id target = 0;
   std::size_t sink = 0;
 };
 

@@ -30,9 +30,13 @@ partition_actor::behavior_type unpack(partition_actor::pointer self, const addre
 
 partition_actor spawn_partition(caf::actor_system& system, const addresses& book,
                                 const pipeline_parts& parts) {
+  std::vector<const catalog*> tables;
+  tables.reserve(parts.targets.size());
+  for (const target_parts& each : parts.targets)
+    tables.push_back(each.tables.get());
   return system.spawn(
       unpack, book,
-      std::make_shared<unpacker>(*parts.tables, parts.make_decoder(),
+      std::make_shared<unpacker>(tables, parts.make_decoder(),
                                  message_terms{parts.skips, parts.terms.max_message_bytes}),
       parts.state);
 }

@@ -25,7 +25,7 @@ struct quiet_config : caf::actor_system_config {
 /// Has a thread to itself, since CAF must end on the thread that started it, and may take for ever.
 void host_actors(pipeline_parts parts, const std::shared_ptr<status_board>& board,
                  std::promise<coordinator_actor> started, std::future<void> let_go) {
-  const auto tables = parts.tables; // Batches point into it, so it outlives the actors.
+  const auto targets = parts.targets; // Batches point into the catalogs, which outlive the actors.
   quiet_config config;
   caf::actor_system system{config};
   started.set_value(spawn_coordinator(system, std::move(parts), board));

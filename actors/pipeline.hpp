@@ -14,9 +14,16 @@
 
 namespace penstock {
 
+struct target_parts {
+  std::shared_ptr<const catalog> tables;
+  std::function<std::unique_ptr<sink>(const catalog&)> make_sink;
+  /// Zero where one connection must do everything.
+  std::size_t lanes = 0;
+};
+
 /// Everything that a pipeline is made of.
 struct pipeline_parts {
-  std::shared_ptr<const catalog> tables;
+  std::vector<target_parts> targets;
   run_terms terms;
   /// Addresses of bad messages to pass over.
   std::set<std::string> skips;
@@ -25,10 +32,6 @@ struct pipeline_parts {
   /// If set, the source is not joined, and these are read whoever else reads them.
   std::optional<std::vector<partition_id>> fixed_partitions;
   std::function<std::unique_ptr<decoder>()> make_decoder;
-
-  std::function<std::unique_ptr<sink>(const catalog&)> make_sink;
-  /// Zero where one connection must do everything.
-  std::size_t lanes = 0;
   /// Null to record nothing.
   std::shared_ptr<node_state> state;
 };

@@ -16,8 +16,8 @@ namespace penstock {
 [[nodiscard]] table_actor spawn_table(caf::actor_system& system, const addresses& book,
                                       const table& destination, std::size_t lanes);
 [[nodiscard]] mailbox_actor spawn_mailbox(caf::actor_system& system, const addresses& book,
-                                          std::size_t lane);
-[[nodiscard]] sink_actor spawn_sink(caf::actor_system& system, const addresses& book,
+                                          target_id on, std::size_t lane);
+[[nodiscard]] sink_actor spawn_sink(caf::actor_system& system, const addresses& book, target_id on,
                                     std::size_t number, std::shared_ptr<sink> destination);
 [[nodiscard]] recorder_actor spawn_recorder(caf::actor_system& system, const addresses& book,
                                             std::shared_ptr<node_state> state);

@@ -10,12 +10,13 @@ namespace {
 table_actor::behavior_type merge(table_actor::pointer self, const addresses& book,
                                  const table* destination, std::size_t lanes) {
   report_exceptions(*self, book);
-  const auto waiting = std::make_shared<merge_buffer>(lanes, batch_limits{});
+  const auto waiting = std::make_shared<merge_buffer>(lanes, batch_limits{}, destination->home);
   const auto deal = [=] {
     for (std::size_t turn = 0; turn < lanes; ++turn) {
       const std::size_t lane = (self->id() + turn) % lanes; // Quiet tables spread over the lanes.
       if (auto changes = waiting->take(lane); !changes.empty())
-        self->send(book->mailboxes[lane], batch{destination, std::move(changes)});
+        self->send(book->targets[destination->home].mailboxes[lane],
+                   batch{destination, std::move(changes)});
     }
   };
   return {

@@ -1,37 +1,51 @@
 #include "app/adaptation.hpp"
 
-#include "connectors/registry.hpp"
+#include "app/enrolment.hpp"
 #include "core/fencing.hpp"
 #include "core/text.hpp"
 
 #include <spdlog/spdlog.h>
 
+#include <algorithm>
+#include <thread>
+
 namespace penstock {
 namespace {
 
 constexpr std::chrono::seconds rest_after_outage{2};
+constexpr std::chrono::milliseconds poll_patience{20};
 
-bool was_replaced(target& destination, const run_status& status) {
-  transaction_scope scope{destination.store()};
-  return !lock_claims(destination.store(), {status.claims.begin(), status.claims.end()}).empty();
+bool was_replaced(const job_target& each, const run_status& status) {
+  transaction_scope scope{each.link->store()};
+  return !lock_claims(each.link->store(), {status.claims.begin(), status.claims.end()}).empty();
 }
 
-bool has_changed(const preflight& job) {
-  return job.destination->describe(job.plan->rules) != job.tables->definitions();
+bool has_changed(const job_target& each) {
+  return each.link->describe(each.rules) != each.tables->definitions();
+}
+
+/// An ALTER TABLE, or an outage, can outlast the group's patience with a node that does not poll.
+void stay_in_group(const std::stop_token& stop, source& input) {
+  try {
+    while (!stop.stop_requested())
+      if (input.poll(false, poll_patience).recalled)
+        input.hand_back();
+  } catch (const failure&) { // NOLINT(bugprone-empty-catch): the next pipeline meets it again.
+  }
 }
 
 /// Another node may have been first, and a statement whose answer was lost may have run. So it
 /// goes on only while the tables are as they were when the statements were chosen.
-void alter(const preflight& job, const std::vector<std::string>& statements) {
-  if (statements.empty() || has_changed(job))
+void alter(const job_target& each, const std::vector<std::string>& statements) {
+  if (statements.empty() || has_changed(each))
     return;
   try {
     for (const std::string& ddl : statements) {
       spdlog::info("altering the target: {}", printable(ddl));
-      job.destination->alter(ddl);
+      each.link->alter(ddl);
     }
   } catch (const failure&) {
-    if (!has_changed(job))
+    if (!has_changed(each))
       throw;
   }
 }
@@ -50,17 +64,24 @@ bool rebind(preflight& job, run_status& status) {
 
 } // namespace
 
-bool adapt_to_target(preflight& job, run_status& status, bool shares_partitions,
-                     stop_signals& signals) {
+bool adapt_to_targets(preflight& job, run_status& status, node_report self, stop_signals& signals) {
+  const bool shares_partitions = job.input->is_shared();
+  const std::jthread polling{stay_in_group, std::ref(*job.input)};
+  if (!status.statements.empty()) {
+    self.doing = activity::blocked;
+    self.cause = "it is altering target " + job.targets.at(status.unfit).address.name;
+    announce_everywhere(job, self);
+  }
   for (;;) {
     try {
-      job.destination = open_target(job.plan->target, job.plan->name);
-      if (!shares_partitions && was_replaced(*job.destination, status))
+      job_target& unfit = job.targets.at(status.unfit);
+      unfit.link = unfit.open();
+      if (!shares_partitions && was_replaced(unfit, status))
         return false;
-      alter(job, status.statements);
-      const bool goes_on = has_changed(job) && rebind(job, status);
-      job.destination.reset();
-      return goes_on;
+      alter(unfit, status.statements);
+      for (job_target& each : job.targets) // The servers may have dropped them meanwhile.
+        each.link = each.open();
+      return std::ranges::any_of(job.targets, has_changed) && rebind(job, status);
     } catch (const failure& refused) {
       if (!status.statements.empty())
         status.failures.push_back(refused.problem());

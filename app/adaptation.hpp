@@ -6,10 +6,10 @@
 
 namespace penstock {
 
-/// After a pipeline has ended in failure: runs the DDL that it asks for, and reads the target's
+/// After a pipeline has ended in failure: runs the DDL that it asks for, and reads the targets'
 /// tables again. Returns whether they have changed so that a new pipeline should go on, with the
-/// new `job.tables`. If not, `status` may have gained failures.
-[[nodiscard]] bool adapt_to_target(preflight& job, run_status& status, bool shares_partitions,
-                                   stop_signals& signals);
+/// new catalogs in `job`. If not, `status` may have gained failures.
+[[nodiscard]] bool adapt_to_targets(preflight& job, run_status& status, node_report self,
+                                    stop_signals& signals);
 
 } // namespace penstock

@@ -1,4 +1,6 @@
 #include "app/commands.hpp"
+#include "app/continuity.hpp"
+#include "app/enrolment.hpp"
 #include "app/preflight.hpp"
 #include "app/report.hpp"
 
@@ -30,18 +32,30 @@ std::vector<std::string> other_unique_keys(const table& bound) {
 exit_status check_command(const invocation& call) {
   preflight job{call.job_file};
   job.check_everything();
+  check_continuity(job);
+  check_offsets(job);
+  for (const job_target& each : job.targets)
+    job.attempt(each.address.location, [&] {
+      if (job.passed() && each.read_checkpoints().empty())
+        std::ignore = first_places(job);
+    });
   print_problems(job.problems);
 
   json tables = json::array();
   std::vector<std::vector<std::string>> rows{{"TABLE", "KEY", "OTHER UNIQUE KEYS"}};
-  for (const table* bound : job.tables ? job.tables->tables() : std::vector<const table*>{}) {
-    const auto key = key_columns(*bound);
-    const auto others = other_unique_keys(*bound);
-    tables.push_back({{"table", to_string(bound->name)}, {"key", key}, {"unique_keys", others}});
-    rows.push_back({to_string(bound->name), fmt::to_string(fmt::join(key, ", ")),
-                    fmt::to_string(fmt::join(others, ", "))});
+  for (const job_target& each : job.targets) {
+    for (const table* bound : each.tables ? each.tables->tables() : std::vector<const table*>{}) {
+      const auto key = key_columns(*bound);
+      const auto others = other_unique_keys(*bound);
+      tables.push_back({{"table", to_string(bound->name)},
+                        {"key", key},
+                        {"unique_keys", others},
+                        {"target", each.address.name}});
+      rows.push_back({job.prefix_of(each) + to_string(bound->name),
+                      fmt::to_string(fmt::join(key, ", ")),
+                      fmt::to_string(fmt::join(others, ", "))});
+    }
   }
-
   const auto errors = std::ranges::count(job.problems, severity::error, &diagnostic::level);
   print_result(call, {{"ok", job.passed()}, {"tables", tables}}, job.problems,
                fmt::format("{}{}: {}, {}\n", tables.empty() ? "" : tabulate(rows),

@@ -27,6 +27,19 @@ struct run_options {
   std::vector<std::string> skips;
 };
 
+/// One of the first five is set.
+struct rewind_options {
+  bool to_earliest = false;
+  bool to_latest = false;
+  bool keep_offsets = false;
+  std::string to_time;
+  std::vector<std::string> to_offsets;
+  /// Each is empty for all.
+  std::string topic;
+  std::string target;
+  bool apply = false;
+};
+
 struct inspect_options {
   /// If set, it is read in place of the job's stream.
   std::filesystem::path file;
@@ -39,6 +52,7 @@ struct inspect_options {
 
 /// With neither a table nor ids, every held row of the job.
 struct held_selection {
+  std::string target;
   std::string table;
   /// Each is the start of an id.
   std::vector<std::string> ids;
@@ -46,7 +60,9 @@ struct held_selection {
 
 [[nodiscard]] exit_status run_command(const invocation& call, const run_options& options);
 [[nodiscard]] exit_status check_command(const invocation& call);
+[[nodiscard]] exit_status grants_command(const invocation& call);
 [[nodiscard]] exit_status status_command(const invocation& call);
+[[nodiscard]] exit_status rewind_command(const invocation& call, const rewind_options& options);
 [[nodiscard]] exit_status inspect_command(const invocation& call, const inspect_options& options);
 [[nodiscard]] exit_status held_list_command(const invocation& call, const held_selection& which);
 [[nodiscard]] exit_status held_retry_command(const invocation& call);

@@ -13,59 +13,67 @@
 namespace penstock {
 namespace {
 
-using held_counts = std::map<table_name, std::int64_t>;
-
-held_counts count_held(const preflight& job) {
-  return job.is_prepared ? job.destination->store().count_held() : held_counts{};
-}
-
 bool selects(const held_selection& which, const table_name& name) {
   return which.table.empty() || which.table == to_string(name) || which.table == name.table;
 }
 
+using held_visitor = std::function<void(const job_target&, const held_entry&)>;
+
 /// A page at a time, so that any number of rows fits in memory.
-void for_each_held(const preflight& job, const held_selection& which,
-                   const std::function<void(const held_entry&)>& visit) {
-  for (const auto& [name, count] : count_held(job)) {
+void for_each_held(const job_target& each, const held_selection& which, const held_visitor& visit) {
+  for (const auto& [name, count] : each.count_held()) {
     if (!selects(which, name))
       continue;
-    for (auto page = job.destination->list_held(name, ""); !page.empty();
-         page = job.destination->list_held(name, page.back().id)) {
+    for (auto page = each.link->list_held(name, ""); !page.empty();
+         page = each.link->list_held(name, page.back().id)) {
       for (const held_entry& held : page) {
         const auto names_it = [&](const std::string& id) { return held.id.starts_with(id); };
         if (which.ids.empty() || std::ranges::any_of(which.ids, names_it))
-          visit(held);
+          visit(each, held);
       }
     }
   }
 }
 
+/// Each target gets a new connection, since the last may have idled while others took their turns.
+void for_each_held(preflight& job, const held_selection& which, const held_visitor& visit) {
+  for (job_target& each : job.targets) {
+    each.link = each.open();
+    for_each_held(each, which, visit);
+  }
+}
+
 /// A mistyped table must not look like one with nothing held.
 std::vector<diagnostic> check_table(const preflight& job, const held_selection& which) {
-  held_counts known = count_held(job);
-  for (const table* bound : job.tables ? job.tables->tables() : std::vector<const table*>{})
-    known.try_emplace(bound->name);
-  const auto matches =
-      std::ranges::count_if(known, [&](const auto& entry) { return selects(which, entry.first); });
+  std::int64_t matches = 0;
+  for (const job_target& each : job.targets) {
+    auto known = each.count_held();
+    for (const table* bound : each.tables ? each.tables->tables() : std::vector<const table*>{})
+      known.try_emplace(bound->name);
+    matches = std::max(matches, std::ranges::count_if(known, [&](const auto& entry) {
+                         return selects(which, entry.first);
+                       }));
+  }
   if (which.table.empty() || matches == 1)
     return {};
   return {{.what = fmt::format("--table {} names {} of this job", which.table,
                                count_of(matches, "table")),
            .effect = "nothing was changed",
-           .fix = "write the name as `penstock check` shows it"}};
+           .fix = "write the name as `penstock check` shows it; a target's goes in --target"}};
 }
 
 /// The same key has the same id in every table.
-std::vector<diagnostic> check_selection(const preflight& job, const held_selection& which) {
+std::vector<diagnostic> check_selection(preflight& job, const held_selection& which) {
   std::vector<diagnostic> problems = check_table(job, which);
   for (const std::string& id : which.ids) {
     std::int64_t matches = 0;
-    for_each_held(job, {which.table, {id}}, [&](const held_entry&) { ++matches; });
+    for_each_held(job, {.table = which.table, .ids = {id}},
+                  [&](const job_target&, const held_entry&) { ++matches; });
     if (matches != 1)
       problems.push_back(
           {.what = fmt::format("--id {} names {}", id, count_of(matches, "held row")),
            .effect = "nothing was dropped",
-           .fix = "take the id from `penstock held list`, and add --table"});
+           .fix = "take the id from `penstock held list`, and add --table or --target"});
   }
   return problems;
 }
@@ -78,7 +86,8 @@ exit_status status_for(std::int64_t rows_held) {
 
 exit_status held_list_command(const invocation& call, const held_selection& which) {
   preflight job{call.job_file};
-  job.reach_target();
+  job.choose_target(which.target);
+  job.reach_targets();
   if (!job.passed())
     return give_up(call, job.problems);
   job.bind_tables(); // Its problems do not count: rows are listed even if their table is gone.
@@ -87,13 +96,14 @@ exit_status held_list_command(const invocation& call, const held_selection& whic
 
   std::int64_t listed = 0;
   fmt::print("{}", call.json ? R"({"rows":[)" : "");
-  for_each_held(job, which, [&](const held_entry& held) {
-    const table* of = job.tables ? job.tables->find_table(held.table) : nullptr;
-    named_values blocker = of == nullptr ? held.blocker : job.destination->read_blocker(*of, held);
+  for_each_held(job, which, [&](const job_target& each, const held_entry& held) {
+    const table* of = each.tables ? each.tables->find_table(held.table) : nullptr;
+    named_values blocker = of == nullptr ? held.blocker : each.link->read_blocker(*of, held);
     if (call.json)
-      fmt::print("{}\n{}", listed > 0 ? "," : "", to_text(held_json(held, blocker)));
+      fmt::print("{}\n{}", listed > 0 ? "," : "",
+                 to_text(held_json(each.address.name, held, blocker)));
     else
-      fmt::print("{}\n", held_text(held, blocker));
+      fmt::print("{}\n", held_text(job.prefix_of(each), held, blocker));
     ++listed;
   });
   if (call.json)
@@ -105,25 +115,30 @@ exit_status held_list_command(const invocation& call, const held_selection& whic
 
 exit_status held_retry_command(const invocation& call) {
   preflight job{call.job_file};
-  job.reach_target();
+  job.reach_targets();
   job.bind_tables();
   if (!job.passed())
     return give_up(call, job.problems);
 
   std::int64_t released = 0;
-  retry_report pass;
-  writer rows{job.destination->store()};
-  while (job.is_prepared && (pass = rows.retry(*job.tables, {})).released > 0)
-    released += pass.released;
-  print_result(
-      call, {{"released", released}, {"rows_held", pass.held_after}}, {},
-      fmt::format("{} written, {} still held\n", count_of(released, "row"), pass.held_after));
-  return status_for(pass.held_after);
+  std::int64_t left = 0;
+  for (const job_target& each : job.targets) {
+    const auto link = each.open();
+    retry_report pass;
+    writer rows{link->store()};
+    while (each.is_prepared && (pass = rows.retry(*each.tables, {})).released > 0)
+      released += pass.released;
+    left += pass.held_after;
+  }
+  print_result(call, {{"released", released}, {"rows_held", left}}, {},
+               fmt::format("{} written, {} still held\n", count_of(released, "row"), left));
+  return status_for(left);
 }
 
 exit_status held_drop_command(const invocation& call, const held_selection& which, bool apply) {
   preflight job{call.job_file};
-  job.reach_target();
+  job.choose_target(which.target);
+  job.reach_targets();
   if (!job.passed())
     return give_up(call, job.problems);
   job.bind_tables();
@@ -132,14 +147,18 @@ exit_status held_drop_command(const invocation& call, const held_selection& whic
 
   std::int64_t selected = 0;
   std::int64_t dropped = 0;
-  for_each_held(job, which, [&](const held_entry& held) {
+  for_each_held(job, which, [&](const job_target& each, const held_entry& held) {
     ++selected;
     if (!call.json) // This may be the last copy of the row.
-      fmt::print("{}\n", held_text(held, held.blocker));
-    dropped += apply && job.destination->drop_held(held) ? 1 : 0;
+      fmt::print("{}\n", held_text(job.prefix_of(each), held, held.blocker));
+    dropped += apply && each.link->drop_held(held) ? 1 : 0;
   });
 
-  const std::int64_t left = total_held(count_held(job));
+  std::int64_t left = 0;
+  for (job_target& each : job.targets) {
+    each.link = each.open();
+    left += total_held(each.count_held());
+  }
   print_result(call, {{"selected", selected}, {"dropped", dropped}, {"rows_held", left}}, {},
                apply
                    ? fmt::format("{} dropped, {} still held\n", count_of(dropped, "row"), left)

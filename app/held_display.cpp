@@ -8,7 +8,7 @@
 
 namespace penstock {
 
-json held_json(const held_entry& held, const named_values& blocker) {
+json held_json(const std::string& target, const held_entry& held, const named_values& blocker) {
   return {{"id", held.id},
           {"table", to_string(held.table)},
           {"key", encode_values(held.key)},
@@ -17,14 +17,17 @@ json held_json(const held_entry& held, const named_values& blocker) {
           {"reason", to_string(held.reason)},
           {"detail", held.detail},
           {"origin", held.origin},
-          {"blocker", blocker.empty() ? json() : encode_values(blocker)}};
+          {"blocker", blocker.empty() ? json() : encode_values(blocker)},
+          {"target", target}};
 }
 
-std::string held_text(const held_entry& held, const named_values& blocker) {
-  std::string text = fmt::format(
-      "{:.12}  {}  {}\n  {:<9} {}\n  {:<9} {}\n", held.id, printable(to_string(held.table)),
-      to_text(encode_values(held.key)), fmt::format("{}:", to_string(held.reason)),
-      printable(held.detail), held.writes ? "row:" : "delete:", to_text(encode_values(held.image)));
+std::string held_text(const std::string& prefix, const held_entry& held,
+                      const named_values& blocker) {
+  std::string text =
+      fmt::format("{:.12}  {}  {}\n  {:<9} {}\n  {:<9} {}\n", held.id,
+                  printable(prefix + to_string(held.table)), to_text(encode_values(held.key)),
+                  fmt::format("{}:", to_string(held.reason)), printable(held.detail),
+                  held.writes ? "row:" : "delete:", to_text(encode_values(held.image)));
   if (!blocker.empty())
     text += fmt::format("  blocker:  {}\n", to_text(encode_values(blocker)));
   return text + fmt::format("  from:     {}\n", printable(held.origin));

@@ -69,12 +69,12 @@ exit_status inspect_command(const invocation& call, const inspect_options& optio
   const extent_map chosen = job.extents ? select_partitions(job, options) : extent_map{};
   if (!job.passed())
     return give_up(call, job.problems);
-  job.reach_target(); // Messages can be decoded without it.
+  job.reach_targets(); // Messages can be decoded without it.
   job.bind_tables();
   print_problems(job.problems);
 
   const stream_config& stream = *job.plan->stream;
-  message_display display{stream, job.tables.get()};
+  message_display display{job};
   json messages = json::array();
   bool are_all_good = job.passed();
   for (const auto& [partition, offsets] : chosen) {
@@ -90,7 +90,7 @@ exit_status inspect_command(const invocation& call, const inspect_options& optio
                      if (call.json)
                        messages.push_back(std::move(described));
                      else
-                       fmt::print("{}", message_display::to_lines(described));
+                       fmt::print("{}", display.to_lines(described));
                      return --left > 0;
                    });
   }

@@ -3,6 +3,7 @@
 #include "app/terminal.hpp"
 
 #include <CLI/CLI.hpp>
+#include <sys/stat.h>
 
 #include <csignal>
 #include <cstdio>
@@ -20,10 +21,12 @@ public:
     app_.footer("Exit status: 0 done; 1 rows are held; 2 bad usage, job file or preflight; "
                 "3 failed.");
     add_run();
-    add(app_, "check", "List all that would prevent or disturb a run",
-        [this] { return check_command(call_); });
-    add(app_, "status", "Show offsets, lag and held rows",
+    add(app_, "check", "List all that would prevent or disturb a run", [this] {
+      return grants_ ? grants_command(call_) : check_command(call_);
+    }).add_flag("--grants", grants_, "Instead, print the least rights that the job needs, as SQL");
+    add(app_, "status", "Show how the job and its nodes stand, with lag and held rows",
         [this] { return status_command(call_); });
+    add_rewind();
     add_inspect();
     add_held();
   }
@@ -67,6 +70,31 @@ private:
         ->allow_extra_args(false);
   }
 
+  void add_rewind() {
+    CLI::App& rewind =
+        add(app_, "rewind", "Move the checkpoints, so that a replay overwrites the target",
+            [this] { return rewind_command(call_, rewind_); });
+    rewind.add_flag("--apply", rewind_.apply, "Do it; without this, only show what would move");
+    rewind.add_option("--topic", rewind_.topic, "Only this topic, or this one of the job's files")
+        ->check(not_empty_);
+    rewind.add_option("--target", rewind_.target, "Only this target")->check(not_empty_);
+    CLI::App& where = *rewind.add_option_group("Where to");
+    where.add_flag("--to-earliest", rewind_.to_earliest, "The earliest message that is kept");
+    where
+        .add_option("--to-time", rewind_.to_time,
+                    "The first message from then, as 2031-04-02T09:00:00Z")
+        ->check(not_empty_)
+        ->type_name("TIME");
+    where.add_option("--to-offset", rewind_.to_offsets, "This offset, of one partition or of all")
+        ->check(not_empty_)
+        ->type_name("[PARTITION@]OFFSET")
+        ->allow_extra_args(false);
+    where.add_flag("--to-latest", rewind_.to_latest, "The end, passing over all that is unread");
+    where.add_flag("--keep-offsets", rewind_.keep_offsets,
+                   "Nowhere: only accept the job's changed routing");
+    where.require_option(1);
+  }
+
   void add_inspect() {
     CLI::App& inspect = add(app_, "inspect", "Show messages decoded, and where each would go",
                             [this] { return inspect_command(call_, inspect_); });
@@ -82,13 +110,11 @@ private:
   }
 
   void add_selection(CLI::App& command) {
-    // An unset shell variable must not choose every row.
-    const CLI::Validator not_empty{
-        [](const std::string& text) { return text.empty() ? "is empty" : ""; }, ""};
+    command.add_option("--target", held_.target, "Only the rows of this target")->check(not_empty_);
     command.add_option("--table", held_.table, "Only the rows of this target table")
-        ->check(not_empty);
+        ->check(not_empty_);
     command.add_option("--id", held_.ids, "Only the row whose id starts so")
-        ->check(not_empty)
+        ->check(not_empty_)
         ->allow_extra_args(false);
   }
 
@@ -110,10 +136,15 @@ private:
 
   CLI::App app_{"Applies database change events from Kafka or files, and loses no row.",
                 "penstock"};
+  /// An unset shell variable must not choose everything.
+  CLI::Validator not_empty_{[](const std::string& text) { return text.empty() ? "is empty" : ""; },
+                            ""};
   std::function<exit_status()> chosen_;
   invocation call_;
   bool verbose_ = false;
+  bool grants_ = false;
   run_options run_;
+  rewind_options rewind_;
   inspect_options inspect_;
   held_selection held_;
   bool apply_ = false;
@@ -124,6 +155,8 @@ private:
 
 int main(int count, char** arguments) {
   std::signal(SIGPIPE, SIG_IGN); // A server that hangs up is an outage, not the end.
+  std::signal(SIGXFSZ, SIG_IGN); // A limit on file sizes is a full disk.
+  umask(S_IRWXG | S_IRWXO);      // State files have row keys.
   const auto status = penstock::command_line{}.execute(count, arguments);
   const bool reported = std::fflush(stdout) == 0;
   // No static destructors: a thread that a server still blocks may be using what they destroy.

@@ -43,14 +43,15 @@ json event_json(const event& given) {
           {"statement", given.action == event::kind::ddl ? json(given.statement) : json()}};
 }
 
-json change_json(const table& destination, const change& entry) {
+json change_json(const job& plan, const table& destination, const change& entry) {
   const auto complaint =
       entry.wanted.writes ? misfit(destination, entry.wanted.image) : std::nullopt;
   return {{"action", entry.wanted.writes ? "write" : "delete"},
           {"table", to_string(destination.name)},
           {"row", encode_values(name_values(destination, entry.wanted.image))},
           {"recheck", entry.needs_recheck},
-          {"misfit", complaint ? json(*complaint) : json()}};
+          {"misfit", complaint ? json(*complaint) : json()},
+          {"target", plan.targets.at(destination.home).name}};
 }
 
 std::string plain(const json& text) {
@@ -59,11 +60,15 @@ std::string plain(const json& text) {
 
 } // namespace
 
-message_display::message_display(const stream_config& stream, const catalog* tables)
-    : format_{make_decoder(stream)} {
-  if (tables != nullptr)
-    unpacker_.emplace(*tables, make_decoder(stream),
-                      message_terms{.max_bytes = stream.max_message_bytes});
+message_display::message_display(const preflight& job)
+    : job_{&job}, format_{make_decoder(*job.plan->stream)} {
+  std::vector<const catalog*> tables;
+  for (const job_target& each : job.targets)
+    if (each.tables)
+      tables.push_back(each.tables.get());
+  if (tables.size() == job.targets.size())
+    unpacker_.emplace(tables, make_decoder(*job.plan->stream),
+                      message_terms{.max_bytes = job.plan->stream->max_message_bytes});
 }
 
 json message_display::describe(const partition_id& partition, position at,
@@ -87,7 +92,7 @@ json message_display::describe(const partition_id& partition, position at,
     changes = json::array();
     for (const batch& routed : contents.batches)
       for (const change& entry : routed.changes)
-        changes.push_back(change_json(*routed.destination, entry));
+        changes.push_back(change_json(*job_->plan, *routed.destination, entry));
     notices = std::move(contents.summary.notices);
     if (contents.summary.halted)
       problem = contents.summary.halted->problem;
@@ -99,7 +104,7 @@ json message_display::describe(const partition_id& partition, position at,
           {"problem", problem ? json{{"what", problem->what}, {"fix", problem->fix}} : json()}};
 }
 
-std::string message_display::to_lines(const json& described) {
+std::string message_display::to_lines(const json& described) const {
   std::string text = plain(described["address"]) + "\n";
   const auto line = [&](std::string_view label, const std::string& rest) {
     text.append(without_trailing(' ', fmt::format("  {:<9}{}", label, rest))).append("\n");
@@ -111,7 +116,8 @@ std::string message_display::to_lines(const json& described) {
         line(fmt::format("  {}", image), to_text(given[image]));
   }
   for (const json& entry : described["changes"]) {
-    line("->", fmt::format("{} {} {}{}", plain(entry["action"]), plain(entry["table"]),
+    const std::string prefix = job_->targets.size() > 1 ? plain(entry["target"]) + ":" : "";
+    line("->", fmt::format("{} {} {}{}", plain(entry["action"]), prefix + plain(entry["table"]),
                            to_text(entry["row"]), entry["recheck"] == true ? ", and recheck" : ""));
     if (!entry["misfit"].is_null())
       line("  held", plain(entry["misfit"]));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/preflight.hpp"
 #include "app/report.hpp"
 #include "config/job.hpp"
 #include "core/catalog.hpp"
@@ -13,15 +14,16 @@ namespace penstock {
 /// Says what messages hold, and what a run would make of them.
 class message_display {
 public:
-  /// Without `tables`, only the first.
-  message_display(const stream_config& stream, const catalog* tables);
+  /// Only the first, unless the tables of all targets are bound.
+  explicit message_display(const preflight& job);
 
   /// Has `address`, `events`, `changes`, `notices` and `problem`.
   [[nodiscard]] json describe(const partition_id& partition, position at, std::string_view payload);
 
-  [[nodiscard]] static std::string to_lines(const json& described);
+  [[nodiscard]] std::string to_lines(const json& described) const;
 
 private:
+  const preflight* job_;
   std::unique_ptr<decoder> format_;
   std::optional<unpacker> unpacker_;
 };

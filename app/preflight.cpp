@@ -7,6 +7,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cstdlib>
 
 namespace penstock {
@@ -17,8 +18,35 @@ std::optional<std::string> read_variable(const std::string& name) {
   return text == nullptr ? std::nullopt : std::optional<std::string>{text};
 }
 
-template <class Step>
-void attempt(std::vector<diagnostic>& problems, const std::string& where, Step step) {
+void append(std::vector<diagnostic>& problems, const std::vector<diagnostic>& more) {
+  problems.insert(problems.end(), more.begin(), more.end());
+}
+
+partitioning spread_of(const job& plan) {
+  return plan.stream ? plan.stream->spread : partitioning::by_key;
+}
+
+} // namespace
+
+std::unique_ptr<target> job_target::open() const {
+  return open_target(address, job_name);
+}
+
+checkpoint_map job_target::read_checkpoints() const {
+  return is_prepared ? link->store().read_checkpoints() : checkpoint_map{};
+}
+
+std::map<table_name, std::int64_t> job_target::count_held() const {
+  return is_prepared ? link->store().count_held() : std::map<table_name, std::int64_t>{};
+}
+
+preflight::preflight(const std::filesystem::path& job_file)
+    : plan{read_job_file(job_file, read_variable, problems)} {
+  for (target_id id = 0; plan && id < plan->targets.size(); ++id)
+    targets.push_back({id, plan->targets[id], plan->name_at(id), plan->rules_of(id)});
+}
+
+void preflight::attempt(const std::string& where, const std::function<void()>& step) {
   try {
     step();
   } catch (const failure& refused) {
@@ -32,47 +60,78 @@ void attempt(std::vector<diagnostic>& problems, const std::string& where, Step s
   }
 }
 
-void append(std::vector<diagnostic>& problems, const std::vector<diagnostic>& more) {
-  problems.insert(problems.end(), more.begin(), more.end());
+std::string preflight::prefix_of(const job_target& each) const {
+  return plan->targets.size() > 1 ? each.address.name + ":" : "";
 }
 
-partitioning spread_of(const job& plan) {
-  return plan.stream ? plan.stream->spread : partitioning::by_key;
-}
-
-} // namespace
-
-preflight::preflight(const std::filesystem::path& job_file)
-    : plan{read_job_file(job_file, read_variable, problems)} {}
-
-void preflight::reach_target() {
-  if (!plan)
+void preflight::choose_target(const std::string& name) {
+  if (!plan || name.empty())
     return;
-  attempt(problems, plan->target.location, [&] {
-    auto opened = open_target(plan->target, plan->name);
-    is_prepared = opened->is_prepared();
-    destination = std::move(opened);
-  });
+  std::erase_if(targets, [&](const job_target& each) { return each.address.name != name; });
+  if (targets.empty())
+    problems.push_back({.what = fmt::format("--target {} names no target of this job", name),
+                        .effect = "nothing was changed",
+                        .fix = "give the NAME of a [targets.NAME] section"});
+}
+
+void preflight::reach_targets() {
+  for (job_target& each : targets) {
+    attempt(each.address.location, [&] {
+      auto opened = each.open();
+      each.is_prepared = opened->is_prepared();
+      each.link = std::move(opened);
+    });
+  }
 }
 
 void preflight::bind_tables() {
-  if (!destination)
-    return;
-  attempt(problems, plan->target.location, [&] {
-    tables = std::make_shared<const catalog>(
-        plan->rules, destination->describe(plan->rules), destination->names(), spread_of(*plan),
-        problems, catalog_terms{!plan->sources.empty(), blanks_lobs, destination->speller()});
-  });
+  for (job_target& each : targets) {
+    if (!each.link)
+      continue;
+    attempt(each.address.location, [&] {
+      std::vector<diagnostic> found;
+      each.tables = std::make_shared<const catalog>(
+          each.rules, each.link->describe(each.rules), each.link->names(), spread_of(*plan), found,
+          catalog_terms{!plan->sources.empty(), blanks_lobs, each.link->speller(), each.id,
+                        plan->targets.size() > 1 ? each.address.name : ""});
+      for (diagnostic& problem : found)
+        problems.push_back(each.tables->attributed(std::move(problem)));
+    });
+  }
+  check_overlaps();
 }
 
-void preflight::check_sources() {
-  std::vector<const table*> needy = tables->tables();
-  std::erase_if(needy, [&](const table* bound) { return !tables->needs_source(*bound); });
+/// Each would take itself for the table's only writer.
+void preflight::check_overlaps() {
+  for (const job_target& later : targets) {
+    for (const job_target& earlier : targets) {
+      if (earlier.id >= later.id || !earlier.address.is_at(later.address) || !earlier.tables ||
+          !later.tables)
+        continue;
+      const std::vector<const table*> written = later.tables->tables();
+      const auto shared = std::ranges::find_if(written, [&](const table* bound) {
+        return earlier.tables->find_table(bound->name) != nullptr;
+      });
+      if (shared != written.end())
+        problems.push_back(
+            {.where = later.address.location,
+             .what =
+                 fmt::format("targets {} and {} are one server, and both would write {}",
+                             earlier.address.name, later.address.name, to_string((*shared)->name)),
+             .effect = "nothing was written",
+             .fix = "use `targets` and `to` on the rules to give each its own tables"});
+    }
+  }
+}
+
+void preflight::check_sources(const catalog& tables) {
+  std::vector<const table*> needy = tables.tables();
+  std::erase_if(needy, [&](const table* bound) { return !tables.needs_source(*bound); });
   if (needy.empty())
     return;
   const std::string& where = plan->sources.front().location;
-  attempt(problems, where, [&] {
-    const source_tables sources{plan->sources, plan->name, *tables};
+  attempt(where, [&] {
+    const source_tables sources{plan->sources, plan->name, tables};
     for (const table* bound : needy)
       if (auto why = sources.obstacle(*bound))
         problems.push_back({.where = where,
@@ -86,7 +145,7 @@ void preflight::check_sources() {
 void preflight::reach_stream() {
   if (!plan)
     return;
-  attempt(problems, {}, [&] {
+  attempt({}, [&] {
     input = open_source(*plan);
     const std::vector<diagnostic> found = input->check();
     append(problems, found);
@@ -99,19 +158,20 @@ void preflight::check_everything() {
   if (!plan)
     return;
   if (plan->stream)
-    attempt(problems, {}, [&] { blanks_lobs = make_decoder(*plan->stream)->blanks_lobs(); });
+    attempt({}, [&] { blanks_lobs = make_decoder(*plan->stream)->blanks_lobs(); });
   reach_stream();
   for (const endpoint& origin : plan->sources)
-    attempt(problems, origin.location, [&] { open_target(origin, plan->name)->keep_alive(); });
+    attempt(origin.location, [&] { open_target(origin, plan->name)->keep_alive(); });
 
-  // Last, since its connection may not idle for as long as the others can take.
-  reach_target();
+  // Last, since their connections may not idle for as long as the others can take.
+  reach_targets();
   bind_tables();
-  if (!tables)
-    return;
-  attempt(problems, plan->target.location, [&] { append(problems, destination->check(*tables)); });
-  if (passed())
-    check_sources();
+  for (const job_target& each : targets)
+    if (each.tables)
+      attempt(each.address.location, [&] { append(problems, each.link->check(*each.tables)); });
+  for (const job_target& each : targets)
+    if (passed())
+      check_sources(*each.tables);
 }
 
 } // namespace penstock

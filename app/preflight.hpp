@@ -3,42 +3,70 @@
 #include "config/job.hpp"
 #include "connectors/source.hpp"
 #include "connectors/target.hpp"
+#include "core/catalog.hpp"
 
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <vector>
 
 namespace penstock {
 
+/// One of a job's targets, as far as it has been opened.
+struct job_target {
+  target_id id = 0;
+  endpoint address;
+  /// As `job::name_at` and `job::rules_of` give them.
+  std::string job_name;
+  std::vector<rule> rules;
+
+  std::unique_ptr<target> link;
+  /// Whether the job's checkpoints and held rows can be read: some run has been here before.
+  bool is_prepared = false;
+  std::shared_ptr<const catalog> tables;
+
+  /// A further connection.
+  [[nodiscard]] std::unique_ptr<target> open() const;
+  /// Both require `link`.
+  [[nodiscard]] checkpoint_map read_checkpoints() const;
+  [[nodiscard]] std::map<table_name, std::int64_t> count_held() const;
+};
+
 /// Opens a job step by step, and gathers every problem on the way. It changes nothing anywhere.
 /// A step whose ground is missing does nothing, and leaves its part empty.
 struct preflight {
   explicit preflight(const std::filesystem::path& job_file);
 
-  /// Fills `destination`.
-  void reach_target();
-  /// Fills `tables`, with those that can be written.
+  /// Leaves only the target of that name. An empty name leaves all.
+  void choose_target(const std::string& name);
+  /// Fills each `link`.
+  void reach_targets();
+  /// Fills each `tables`, with those that can be written.
   void bind_tables();
-  /// Requires `tables`.
-  void check_sources();
   /// Fills `input` and `extents`.
   void reach_stream();
   /// All of the above, and every check of rights and connections.
   void check_everything();
 
+  /// Runs the step, and takes its `failure` or `outage` for a problem.
+  void attempt(const std::string& where, const std::function<void()>& step);
+
   [[nodiscard]] bool passed() const { return !has_errors(problems); }
+  /// What stands before a name to say that it is this target's: nothing if the job has only one.
+  [[nodiscard]] std::string prefix_of(const job_target& each) const;
 
   std::vector<diagnostic> problems;
   std::optional<job> plan;
-  std::unique_ptr<target> destination;
-  /// Whether the job's checkpoints and held rows can be read: some run has been here before.
-  bool is_prepared = false;
-  std::shared_ptr<const catalog> tables;
+  std::vector<job_target> targets;
   std::shared_ptr<source> input;
   std::optional<extent_map> extents;
   /// As `decoder::blanks_lobs`, once everything has been checked.
   bool blanks_lobs = false;
+
+private:
+  void check_sources(const catalog& tables);
+  void check_overlaps();
 };
 
 } // namespace penstock

@@ -1,6 +1,8 @@
 #include "actors/pipeline.hpp"
 #include "app/adaptation.hpp"
 #include "app/commands.hpp"
+#include "app/continuity.hpp"
+#include "app/enrolment.hpp"
 #include "app/preflight.hpp"
 #include "app/report.hpp"
 #include "app/stop_signals.hpp"
@@ -9,10 +11,14 @@
 #include "connectors/registry.hpp"
 #include "connectors/source_tables.hpp"
 #include "core/text.hpp"
+#include "state/node_identity.hpp"
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 #include <spdlog/spdlog.h>
+#include <unistd.h>
+
+#include <ranges>
 
 namespace penstock {
 namespace {
@@ -20,19 +26,38 @@ namespace {
 /// How long a producer may take to publish on every partition. A file is whole when it is read.
 constexpr std::chrono::seconds kafka_grace{10};
 
-void plan_writing(preflight& job, pipeline_parts& parts) {
+target_parts writing_to(const job& plan, const job_target& each) {
+  return {.make_sink =
+              [address = each.address, name = each.job_name,
+               sources = plan.sources](const catalog& tables) {
+                return make_writing_sink(
+                    open_target(address, name), tables, [sources, name, &tables] {
+                      return std::make_unique<source_tables>(sources, name, tables);
+                    });
+              },
+          .lanes = each.link->has_lanes() ? each.address.lanes : 0};
+}
+
+/// Returns false if a signal came first.
+bool plan_writing(preflight& job, pipeline_parts& parts, stop_signals& signals) {
   parts.state = std::make_shared<node_state>(job.plan->state_dir);
-  job.destination->prepare();
-  parts.lanes = job.destination->has_lanes() ? job.plan->target.lanes : 0;
-  parts.make_sink = [plan = *job.plan](const catalog& tables) {
-    return make_writing_sink(open_target(plan.target, plan.name), tables,
-                             [sources = plan.sources, name = plan.name, &tables] {
-                               return std::make_unique<source_tables>(sources, name, tables);
-                             });
-  };
+  if (!parts.state->damage().empty())
+    spdlog::warn("the node's store was damaged, and has been made anew; no row is lost: {}",
+                 printable(parts.state->damage()));
+  parts.terms.identity = {.node = parts.state->node_id(),
+                          .host = host_name(),
+                          .process = getpid(),
+                          .target_count = job.targets.size()};
+  if (!await_admission(job, parts.terms.identity, signals))
+    return false;
+  if (job.passed())
+    enrol(job, parts.terms.identity);
+  for (const job_target& each : job.targets)
+    parts.targets.push_back(writing_to(*job.plan, each));
   if (!job.plan->sources.empty())
     parts.terms.recheck_grace =
         job.plan->stream->files.empty() ? kafka_grace : std::chrono::seconds{};
+  return true;
 }
 
 void plan_dry_run(const preflight& job, pipeline_parts& parts) {
@@ -40,10 +65,15 @@ void plan_dry_run(const preflight& job, pipeline_parts& parts) {
   parts.fixed_partitions.emplace();
   for (const auto& [partition, offsets] : *job.extents)
     parts.fixed_partitions->push_back(partition);
-  parts.make_sink = [stored = job.is_prepared ? job.destination->store().read_checkpoints()
-                                              : checkpoint_map{}](const catalog&) {
-    return make_dry_sink(stored);
-  };
+  for (const job_target& each : job.targets) {
+    checkpoint_map stored = each.read_checkpoints();
+    if (stored.empty())
+      stored = first_places(job);
+    for (const partition_id& partition : *parts.fixed_partitions) // With no writes, order is moot.
+      stored.try_emplace(partition);
+    parts.targets.push_back(
+        {.make_sink = [stored](const catalog&) { return make_dry_sink(stored); }});
+  }
 }
 
 /// One that names no message would look like a skip that does not work.
@@ -61,22 +91,24 @@ void check_skips(preflight& job, const run_options& options) {
   }
 }
 
-pipeline_parts assemble(preflight& job, const run_options& options) {
+/// Nothing if a signal came first. It may add problems.
+std::optional<pipeline_parts> assemble(preflight& job, const run_options& options,
+                                       stop_signals& signals) {
+  const auto names = job.plan->targets | std::views::transform(&endpoint::name);
   pipeline_parts parts{
-      .tables = job.tables,
       .terms = {.ends = options.until_end || options.dry_run ? job.extents : std::nullopt,
                 .shares_partitions = job.input->is_shared(),
                 .max_held = job.plan->max_held,
-                .max_message_bytes = job.plan->stream->max_message_bytes},
+                .max_message_bytes = job.plan->stream->max_message_bytes,
+                .targets = {names.begin(), names.end()}},
       .skips = {options.skips.begin(), options.skips.end()},
-      .input = std::move(job.input),
+      .input = job.input,
       .make_decoder = [stream = *job.plan->stream] { return make_decoder(stream); },
   };
   if (options.dry_run)
     plan_dry_run(job, parts);
-  else
-    plan_writing(job, parts);
-  job.destination.reset();
+  else if (!plan_writing(job, parts, signals))
+    return std::nullopt;
   return parts;
 }
 
@@ -106,16 +138,31 @@ ending watch(pipeline& running, stop_signals& signals, const tally& earlier) {
   return now;
 }
 
-/// A pipeline serves one definition of the target's tables, so each change of them takes a new one.
-ending run_pipelines(preflight& job, const run_options& options, stop_signals& signals) {
-  pipeline_parts parts = assemble(job, options);
-  for (ending end;; parts.tables = job.tables) {
+/// A pipeline serves one definition of the targets' tables, so each change of them takes a new one.
+ending run_pipelines(preflight& job, pipeline_parts& parts, const run_options& options,
+                     stop_signals& signals) {
+  for (ending end;;) {
+    for (job_target& each : job.targets) {
+      parts.targets[each.id].tables = each.tables;
+      each.link.reset();
+    }
     pipeline running{parts};
     end = watch(running, signals, tally{end.status.counts});
+    parts.terms.identity.member = end.status.member;
     if (!running.close() || end.status.failures.empty() || end.was_stopped || options.dry_run ||
-        !adapt_to_target(job, end.status, parts.terms.shares_partitions, signals))
+        !adapt_to_targets(job, end.status, parts.terms.identity, signals))
       return end;
   }
+}
+
+node_report last_words(node_report self, const ending& end) {
+  self.doing = activity::stopped;
+  self.cause = end.was_stopped ? "it was asked to stop" : "it reached the end";
+  if (!end.status.failures.empty()) {
+    const diagnostic& first = end.status.failures.front();
+    self.cause = first.where.empty() ? first.what : fmt::format("{}: {}", first.where, first.what);
+  }
+  return self;
 }
 
 void report(const invocation& call, const run_options& options, const run_status& status,
@@ -149,13 +196,22 @@ exit_status run_command(const invocation& call, const run_options& options) {
   stop_signals signals;
   preflight job{call.job_file};
   job.check_everything();
+  check_continuity(job);
   check_skips(job, options);
+  signals.defer();
+  std::optional<pipeline_parts> parts;
+  if (job.passed())
+    job.attempt({}, [&] { parts = assemble(job, options, signals); });
   if (!job.passed())
     return give_up(call, job.problems);
   print_problems(job.problems);
-
-  signals.defer();
-  const ending end = run_pipelines(job, options, signals);
+  if (!parts)
+    return exit_status::done;
+  const ending end = run_pipelines(job, *parts, options, signals);
+  parts->input.reset(); // The group goes on as soon as this node has left it.
+  job.input.reset();
+  if (!options.dry_run)
+    announce_everywhere(job, last_words(parts->terms.identity, end));
   report(call, options, end.status, job.problems);
   if (!end.status.failures.empty())
     return exit_status::failed;

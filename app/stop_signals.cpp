@@ -18,8 +18,9 @@ void stop_signals::defer() {
   pthread_sigmask(SIG_BLOCK, &set_, nullptr);
 }
 
-bool stop_signals::take(std::chrono::seconds patience) {
-  const timespec wait{.tv_sec = patience.count()};
+bool stop_signals::take(std::chrono::milliseconds patience) {
+  const timespec wait{.tv_sec = patience.count() / 1000,
+                      .tv_nsec = patience.count() % 1000 * 1'000'000};
   return sigtimedwait(&set_, nullptr, &wait) > 0;
 }
 

@@ -14,7 +14,7 @@ public:
   /// From now on they wait to be taken, and interrupt no thread that starts later.
   void defer();
   /// Whether one more has come, or comes within that time.
-  [[nodiscard]] bool take(std::chrono::seconds patience = {});
+  [[nodiscard]] bool take(std::chrono::milliseconds patience = {});
 
 private:
   sigset_t set_{};

@@ -11,6 +11,7 @@ pkg_check_modules(rocksdb REQUIRED IMPORTED_TARGET rocksdb)
 pkg_check_modules(sqlite REQUIRED IMPORTED_TARGET sqlite3)
 pkg_check_modules(toml REQUIRED IMPORTED_TARGET tomlplusplus)
 pkg_check_modules(uriparser REQUIRED IMPORTED_TARGET liburiparser)
+pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 
 # These two ship no description of themselves.
 find_library(CAF_CORE caf_core REQUIRED)

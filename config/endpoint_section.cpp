@@ -2,10 +2,14 @@
 
 #include "config/url.hpp"
 
+#include <fmt/core.h>
+
 namespace penstock {
 namespace {
 
 constexpr std::int64_t max_lanes = 64;
+/// With the job's name, it must fit a column of Penstock's own tables.
+constexpr std::size_t max_target_name_bytes = 63;
 
 std::string read_password(const setting& given) {
   std::string password = read_small_file(given.path());
@@ -51,9 +55,8 @@ std::vector<endpoint> read_endpoints(const setting& group, section_kind kind) {
   std::vector<endpoint> endpoints;
   group.read_members([&](const setting& member) {
     endpoints.push_back(read_endpoint(member, kind));
-    if (kind == section_kind::target && endpoints.size() > 1)
-      member.refuse("is a further target, which is not supported in this version",
-                    "write a job with its own `name` for each target");
+    if (kind == section_kind::target && member.key().size() > max_target_name_bytes)
+      member.refuse("is too long a name", fmt::format("use up to {} bytes", max_target_name_bytes));
   });
   return endpoints;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "config/start_point.hpp"
 #include "core/catalog.hpp"
 #include "core/diagnostic.hpp"
 #include "core/parcel.hpp"
@@ -10,6 +11,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <tuple>
 #include <vector>
 
 /// A job file, checked and typed. Each `location` is `file:line:column`, for diagnostics.
@@ -36,6 +38,10 @@ struct endpoint {
 
   /// The most connections that write rows at once.
   std::size_t lanes = 4;
+
+  [[nodiscard]] bool is_at(const endpoint& other) const {
+    return std::tie(file, host, port) == std::tie(other.file, other.host, other.port);
+  }
 };
 
 struct stream_file {
@@ -60,10 +66,12 @@ enum class null_meaning : std::uint8_t { undeclared, sql, json };
 struct stream_config {
   std::string location;
   std::string brokers;
+  /// Names and patterns.
   std::vector<std::string> topics;
   /// For librdkafka. The values may be secret.
   std::map<std::string, std::string> properties;
   std::vector<stream_file> files;
+  start_point start;
 
   /// Lower case. The registry of formats decides whether it is known.
   std::string format;
@@ -91,8 +99,21 @@ struct job {
 
   std::optional<stream_config> stream;
   std::vector<endpoint> sources;
-  endpoint target;
+  /// At least one.
+  std::vector<endpoint> targets;
   std::vector<rule> rules;
+
+  [[nodiscard]] std::vector<rule> rules_of(target_id on) const {
+    return rules_for_target(rules, targets.at(on).name);
+  }
+
+  /// What a target's own tables call the job. Targets on one server each have their own records.
+  [[nodiscard]] std::string name_at(target_id on) const {
+    for (target_id earlier = 0; earlier < on; ++earlier)
+      if (targets[earlier].is_at(targets[on]))
+        return name + "/" + targets[on].name;
+    return name;
+  }
 };
 
 } // namespace penstock

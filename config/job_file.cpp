@@ -50,15 +50,15 @@ job read_job(document& file) {
   keys.read("sources", [&](const setting& given) {
     result.sources = read_endpoints(given, section_kind::source);
   });
-  result.target = default_target(result.name, root);
   keys.read("targets", [&](const setting& given) {
-    if (const auto targets = read_endpoints(given, section_kind::target); !targets.empty())
-      result.target = targets.front();
+    result.targets = read_endpoints(given, section_kind::target);
   });
-
+  if (result.targets.empty())
+    result.targets = {default_target(result.name, root)};
   ddl_policy ddl = ddl_policy::stop;
   keys.read("ddl", [&](const setting& given) { ddl = read_ddl_policy(given); });
-  keys.read("tables", [&](const setting& given) { result.rules = read_rules(given, ddl); });
+  keys.read("tables",
+            [&](const setting& given) { result.rules = read_rules(given, ddl, result.targets); });
   if (!keys.has("tables"))
     file.report(file.root().source().begin, "the job has no [[tables]] rule",
                 R"(add [[tables]], and below it from = "DATABASE.*")");

@@ -3,9 +3,11 @@
 #include "core/text.hpp"
 
 #include <absl/strings/str_replace.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <optional>
+#include <ranges>
 #include <set>
 
 namespace penstock {
@@ -105,15 +107,36 @@ void read_empty_lobs(const setting& given, rule& result) {
     add("", given);
 }
 
-rule read_rule(const setting& whole, const std::vector<rule>& earlier, ddl_policy by_default) {
+std::set<std::string> read_targets(const setting& list, const std::vector<endpoint>& known) {
+  std::set<std::string> names;
+  list.require_items("name the targets of these tables, or set `exclude = true`");
+  list.read_items([&](const setting& item) {
+    if (std::ranges::count(known, item.text(), &endpoint::name) == 0)
+      item.refuse("names no target of this job",
+                  fmt::format("the targets are {}; letter case counts",
+                              fmt::join(known | std::views::transform(&endpoint::name), ", ")));
+    names.insert(item.text());
+  });
+  return names;
+}
+
+bool share_a_target(const rule& one, const rule& other) {
+  return one.targets.empty() || other.targets.empty() ||
+         std::ranges::find_first_of(one.targets, other.targets) != one.targets.end();
+}
+
+rule read_rule(const setting& whole, const std::vector<rule>& earlier, ddl_policy by_default,
+               const std::vector<endpoint>& targets) {
   const section keys{whole, section_kind::rule};
   rule result{.location = whole.location(), .ddl = by_default};
+  keys.read("targets",
+            [&](const setting& given) { result.targets = read_targets(given, targets); });
   keys.require("from", R"(from = "DATABASE.TABLE")", [&](const setting& given) {
     result.from = read_from(given);
-    if (const auto twin = std::ranges::find(earlier, result.from, &rule::from);
-        twin != earlier.end())
-      given.refuse("is the same as in the rule at " + twin->location,
-                   "keep one of the two rules; a source table goes to one place");
+    for (const rule& twin : earlier)
+      if (twin.from == result.from && share_a_target(twin, result))
+        given.refuse("is the same as in the rule at " + twin.location,
+                     "keep one of the two rules, or give them different `targets`");
   });
   keys.read("to", [&](const setting& given) { result.to = read_to(given); });
   keys.read("key", [&](const setting& given) {
@@ -144,12 +167,18 @@ ddl_policy read_ddl_policy(const setting& given) {
   return read_choice<ddl_policy>(given, {"stop", "additive", "ignore"});
 }
 
-std::vector<rule> read_rules(const setting& list, ddl_policy by_default) {
+std::vector<rule> read_rules(const setting& list, ddl_policy by_default,
+                             const std::vector<endpoint>& targets) {
   if (!list.node().is_array_of_tables())
     list.refuse("needs one rule or more", "start each rule with [[tables]], in double brackets");
   std::vector<rule> rules;
   list.read_items(
-      [&](const setting& item) { rules.push_back(read_rule(item, rules, by_default)); });
+      [&](const setting& item) { rules.push_back(read_rule(item, rules, by_default, targets)); });
+  for (const endpoint& each : targets)
+    if (targets.size() > 1 &&
+        std::ranges::all_of(rules_for_target(rules, each.name), &rule::exclude))
+      list.refuse("has no rule for target " + each.name,
+                  "name it under a rule's `targets`, or remove it");
   return rules;
 }
 

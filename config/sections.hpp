@@ -12,7 +12,8 @@ namespace penstock {
 [[nodiscard]] stream_config read_stream(const setting& whole);
 /// `[sources]` or `[targets]`, in the order of the file.
 [[nodiscard]] std::vector<endpoint> read_endpoints(const setting& group, section_kind kind);
-[[nodiscard]] std::vector<rule> read_rules(const setting& list, ddl_policy by_default);
+[[nodiscard]] std::vector<rule> read_rules(const setting& list, ddl_policy by_default,
+                                           const std::vector<endpoint>& targets);
 [[nodiscard]] ddl_policy read_ddl_policy(const setting& given);
 
 } // namespace penstock

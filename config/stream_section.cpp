@@ -6,6 +6,8 @@
 #include <absl/time/time.h>
 
 #include <algorithm>
+#include <limits>
+#include <sstream>
 
 namespace penstock {
 namespace {
@@ -62,6 +64,30 @@ std::string read_time_zone(const setting& given) {
     given.refuse("names no time zone that this machine knows",
                  R"(write an offset such as "+08:00", "UTC", or a name such as "Asia/Shanghai")");
   return name;
+}
+
+start_point read_start(const setting& given) {
+  start_point start{.location = given.location()};
+  if (given.node().is_table()) {
+    start.sort = start_point::kind::offsets;
+    given.read_members([&](const setting& member) {
+      start.offsets[member.key()] = member.integer(0, std::numeric_limits<std::int64_t>::max());
+    });
+  } else if (given.node().is_date_time() || given.node().is_date()) {
+    start.sort = start_point::kind::time;
+    start.time = parse_moment((std::ostringstream{} << toml::node_view{given.node()}).str());
+  } else if (!given.node().is_string()) {
+    given.refuse(
+        "is no place in a stream",
+        R"(write "earliest", "latest", a time, or offsets as { "TOPIC:NUMBER" = OFFSET })");
+  } else if (const std::string text = given.text();
+             absl::ascii_isdigit(static_cast<unsigned char>(text.front()))) {
+    start.sort = start_point::kind::time;
+    start.time = parse_moment(text);
+  } else if (given.one_of({"earliest", "latest"}) == "latest") {
+    start.sort = start_point::kind::latest;
+  }
+  return start;
 }
 
 void read_origin(const section& keys, stream_config& stream) {
@@ -131,6 +157,7 @@ stream_config read_stream(const setting& whole) {
   keys.require("format", R"(the producer's format, such as format = "debezium",)",
                [&](const setting& given) { stream.format = ascii_lower(given.text()); });
   keys.read("time_zone", [&](const setting& given) { stream.time_zone = read_time_zone(given); });
+  keys.read("start", [&](const setting& given) { stream.start = read_start(given); });
   read_encodings(keys, stream);
   keys.read("row_image", [&](const setting& given) {
     stream.full_images = given.one_of({"full", "partial"}) == "full";

@@ -25,13 +25,13 @@ const std::map<section_kind, vocabulary> sections{
      {"in [stream]",
       {"brokers", "topics", "files", "format", "partitioned_by", "time_zone", "decimal_mode",
        "binary_mode", "time_mode", "bigint_unsigned_mode", "unavailable_value", "json_null",
-       "row_image", "max_message_mb", "properties"}}},
+       "row_image", "max_message_mb", "start", "properties"}}},
     {section_kind::source, {"in [sources.NAME]", {"url", "password_file"}}},
     {section_kind::target, {"in [targets.NAME]", {"url", "password_file", "lanes"}}},
     {section_kind::rule,
      {"in [[tables]]",
       {"from", "to", "key", "drop", "rename", "disjoint", "exclude", "operations", "ddl",
-       "empty_lobs", "shard"}}},
+       "empty_lobs", "targets", "shard"}}},
 };
 
 int edits_between(std::string_view typed, std::string_view valid) {

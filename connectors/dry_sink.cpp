@@ -33,6 +33,7 @@ public:
   }
 
   save_report save(std::span<const claimed_progress>) override { return {}; }
+  void announce(const node_report&) override {}
   void keep_alive() override {}
   void check_tables() override {}
 

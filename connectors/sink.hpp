@@ -3,6 +3,7 @@
 #include "connectors/target.hpp"
 #include "core/change.hpp"
 #include "core/fencing.hpp"
+#include "core/node_report.hpp"
 #include "core/recheck.hpp"
 
 #include <functional>
@@ -24,8 +25,10 @@ public:
   /// As `take_claims` and `save_progress`.
   [[nodiscard]] virtual std::vector<claimed_progress> claim(std::span<const claim_ptr> claims) = 0;
   [[nodiscard]] virtual save_report save(std::span<const claimed_progress> progress) = 0;
+  virtual void announce(const node_report& report) = 0;
   virtual void keep_alive() = 0;
-  /// Throws `failure` if the tables are no longer defined as the catalog has them.
+  /// Throws `failure` if the tables are no longer defined as the catalog has them, or if the job
+  /// has been given rules that do more than the catalog's.
   virtual void check_tables() = 0;
 };
 

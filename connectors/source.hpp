@@ -5,9 +5,20 @@
 #include "core/reading.hpp"
 
 #include <chrono>
+#include <map>
+#include <optional>
+#include <set>
 #include <vector>
 
 namespace penstock {
+
+/// The nodes that share a stream now.
+struct roster {
+  /// As `arrivals::member` names them.
+  std::set<std::string> members;
+  /// How long one that has died stays listed.
+  std::chrono::milliseconds grace{};
+};
 
 /// Where messages come from. It is used by one thread at a time, and calls may block until their
 /// timeout. Any call may throw `failure`.
@@ -20,10 +31,24 @@ public:
   /// Every partition of the stream, whoever reads it. Needs no `join`.
   [[nodiscard]] virtual extent_map extents() = 0;
 
+  /// Each partition from its first message of that time or later. The time counts from 1970.
+  [[nodiscard]] virtual extent_map extents_since(std::chrono::milliseconds time) = 0;
+
+  /// Warns where messages after these checkpoints will soon be removed.
+  [[nodiscard]] virtual std::vector<diagnostic> check_retention(const checkpoint_map& /*stored*/) {
+    return {};
+  }
+
+  /// Needs no `join`. Nothing if the stream has no way to tell.
+  [[nodiscard]] virtual std::optional<roster> find_roster() { return roster{}; }
+
   /// Asks for a share of the partitions, which `poll` then reports. Without it nobody else hears of
   /// this reader, and `read` takes any partition. Called again, it ends every reading and
   /// has `poll` report the share anew.
   virtual void join() = 0;
+
+  /// Ends the wait that `arrivals::recalled` began.
+  virtual void hand_back() {}
   /// Whether nodes share the partitions. If not, a node that is fenced has been replaced.
   [[nodiscard]] virtual bool is_shared() const = 0;
 

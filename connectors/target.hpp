@@ -1,6 +1,7 @@
 #pragma once
 
 #include "connectors/held_entry.hpp"
+#include "connectors/job_records.hpp"
 #include "core/catalog.hpp"
 #include "core/diagnostic.hpp"
 #include "core/transaction.hpp"
@@ -10,6 +11,8 @@
 #include <vector>
 
 namespace penstock {
+
+enum class endpoint_role : std::uint8_t { source, target };
 
 /// One job's connection to a store with transactions. It connects when first used, and again after
 /// an `outage`. It is used by one thread at a time, and calls may block until their timeout.
@@ -25,6 +28,11 @@ public:
   [[nodiscard]] virtual std::vector<table_schema> describe(std::span<const rule> rules) = 0;
   /// Lists everything that would prevent or disturb writing. Changes nothing.
   [[nodiscard]] virtual std::vector<diagnostic> check(const catalog& tables) = 0;
+  /// Statements for an administrator, after which this user can do just what the rules need.
+  /// Does not connect.
+  [[nodiscard]] virtual std::vector<std::string> provisioning(std::span<const rule> rules,
+                                                              endpoint_role as) const = 0;
+
   /// Those that have exactly these keys, in any order. Takes no lock.
   [[nodiscard]] virtual std::vector<row> read_rows(const table& of,
                                                    std::span<const row_key> keys) = 0;
@@ -36,9 +44,11 @@ public:
 
   /// Whether the tables for tokens, checkpoints and held rows exist. All calls below need them.
   [[nodiscard]] virtual bool is_prepared() = 0;
+  /// Creates them, or brings them up to this release's format.
   virtual void prepare() = 0;
 
   [[nodiscard]] virtual transaction& store() = 0;
+  [[nodiscard]] virtual job_records& records() = 0;
   /// Call it every few seconds: the server drops a silent connection, to free its locks.
   virtual void keep_alive() = 0;
 

@@ -1,5 +1,8 @@
 #include "connectors/sink.hpp"
+#include "core/routing_gap.hpp"
 #include "core/writer.hpp"
+
+#include <fmt/core.h>
 
 namespace penstock {
 namespace {
@@ -28,9 +31,17 @@ public:
     return save_progress(target_->store(), progress);
   }
 
+  void announce(const node_report& report) override { target_->records().announce(report); }
+
   void keep_alive() override { target_->keep_alive(); }
 
   void check_tables() override {
+    const auto recorded = target_->records().read_routing().value_or(std::vector<rule>{});
+    if (const auto gap = find_routing_gap(tables_->rules(), recorded, tables_->names()))
+      throw failure{tables_->attributed(
+          {.what = fmt::format("the job has been given other rules than this node's: {}", *gap),
+           .effect = "this node stops, since it would pass over what they apply",
+           .fix = "start it again with the new job file"})};
     if (target_->describe(tables_->rules()) != tables_->definitions())
       throw failure{{.what = "the target's tables have changed",
                      .effect = "the changes in flight are read again by the next run",

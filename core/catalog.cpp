@@ -90,6 +90,7 @@ void catalog::bind(const table_schema& definition, std::vector<diagnostic>& prob
     }
     table& bound =
         tables_.try_emplace(names_.fold(definition.name), definition, identity).first->second;
+    bound.home = terms_.home;
     check_order(bound, all, problems);
     for (const rule* by : all) {
       check_lobs(bound, *by, problems);
@@ -207,6 +208,12 @@ std::vector<const table*> catalog::tables() const {
   for (const auto& [name, bound] : tables_)
     all.push_back(&bound);
   return all;
+}
+
+diagnostic catalog::attributed(diagnostic problem) const {
+  if (!terms_.label.empty())
+    problem.what = fmt::format("target {}: {}", terms_.label, problem.what);
+  return problem;
 }
 
 } // namespace penstock

@@ -39,6 +39,10 @@ struct catalog_terms {
   /// As `decoder::blanks_lobs`.
   bool blanks_lobs = false;
   ddl_speller spell = [](const alteration&) { return std::vector<std::string>{}; };
+  /// Which of the job's targets has them.
+  std::size_t home = 0;
+  /// Its name, if the job has several.
+  std::string label;
 };
 
 /// A job's rules, bound to the target's tables. Immutable once built, so threads share it.
@@ -82,6 +86,8 @@ public:
   [[nodiscard]] naming names() const { return names_; }
   [[nodiscard]] partitioning spread() const { return spread_; }
   [[nodiscard]] bool has_sources() const { return terms_.has_sources; }
+  /// Says which target the problem is about, where that could be in doubt.
+  [[nodiscard]] diagnostic attributed(diagnostic problem) const;
 
 private:
   using writers = std::vector<const rule*>;

@@ -9,6 +9,7 @@ namespace {
 
 constexpr std::chrono::seconds patience_when_stopping{15};
 constexpr std::chrono::milliseconds rest_after_setback{500};
+constexpr std::chrono::seconds idle_after{1};
 constexpr std::chrono::seconds first_held_report{5};
 constexpr std::chrono::minutes later_held_reports{1};
 /// Reading on for a recheck may find new ones, so a run with an end must draw a line.
@@ -23,9 +24,10 @@ diagnostic too_many_held(std::int64_t held, std::int64_t limit) {
 
 diagnostic taken_over(const partition_id& partition) {
   return {.where = to_string(partition),
-          .what = "another process with this job's name has taken over",
-          .effect = "this one writes nothing more; the other goes on from the checkpoint",
-          .fix = "run one process for a job that reads files, or give the jobs different names"};
+          .what = "another process with this job's name has taken over, or has rewound the job",
+          .effect = "this one writes nothing more; no row is lost",
+          .fix = "after a rewind, run again; otherwise run one process for a job that reads files, "
+                 "or give the jobs different names"};
 }
 
 diagnostic stopped_elsewhere(const partition_id& partition, const checkpoint& point) {
@@ -38,9 +40,16 @@ diagnostic stopped_elsewhere(const partition_id& partition, const checkpoint& po
 } // namespace
 
 coordinator::coordinator(run_terms terms, crew& hands, std::function<std::int64_t()> new_token)
-    : terms_{std::move(terms)}, crew_{&hands}, books_{terms_.budget_bytes},
-      claims_{books_, hands, std::move(new_token)},
-      rechecks_{terms_.recheck_grace.value_or(std::chrono::milliseconds{})} {}
+    : terms_{std::move(terms)}, crew_{&hands}, books_{terms_.budget_bytes, terms_.targets.size()},
+      claims_{terms_.targets.size(), books_, hands, std::move(new_token)},
+      round_{terms_.targets.size(), hands},
+      rechecks_{terms_.recheck_grace.value_or(std::chrono::milliseconds{})},
+      troubles_{terms_.targets} {}
+
+void coordinator::set_time(time_point now) {
+  now_ = now;
+  started_at_ = started_at_.value_or(now);
+}
 
 void coordinator::advance() {
   if (ended_)
@@ -48,37 +57,53 @@ void coordinator::advance() {
   // Even without credit, so that the node stays in its group.
   if (!std::exchange(polling_, true))
     crew_->poll(!stopping_ && books_.has_credit());
-  claims_.advance(now_, !stopping_, has_read_enough() && books_.idle());
+  watch_targets();
+  const bool is_leaving = handover_ != handover::no;
+  claims_.advance(now_, !stopping_ && !is_leaving,
+                  (is_leaving || has_read_enough()) && books_.idle(), [this] { return report(); });
+  advance_handover();
+  advance_newcomers();
   advance_rechecks();
   advance_retries(is_drained());
-  if (const auto news = troubles_.take_news(now_))
-    crew_->inform(*news);
   give_up_if_stalled();
 }
 
 void coordinator::arrived(arrivals news) {
   polling_ = false;
-  for (parcel& arrival : news.parcels)
-    if (!stopping_ && books_.admit(arrival))
+  stream_trouble_ = news.trouble;
+  for (parcel& arrival : news.parcels) {
+    if (newcomers_.stops(arrival))
+      crew_->stop_reading(arrival.owner);
+    else if (!stopping_ && books_.admit(arrival))
       crew_->unpack(std::move(arrival));
-  if (!news.assignment)
-    return;
-  assigned_ = true;
+  }
+  if (news.recalled)
+    handover_ = handover::draining;
+  if (news.assignment)
+    take_assignment(news);
+}
+
+void coordinator::take_assignment(const arrivals& news) {
+  assigned_at_ = now_;
+  handover_ = handover::no;
+  terms_.identity.member = news.member;
   books_.assign(*news.assignment);
+  newcomers_.clear();
   if (terms_.shares_partitions)
     crew_->inform(fmt::format("partitions assigned to this node: {}", books_.size()));
 }
 
 void coordinator::unpacked(const manifest& summary) {
   for (const std::string& notice : summary.notices)
-    if (notices_.insert(notice).second) // Each partition finds it out for itself.
-      crew_->inform(notice);
+    inform_once(notice); // Each partition finds it out for itself.
   if (!books_.record(summary))
     return;
   crew_->stop_reading(summary.owner);
   const halt& halted = *summary.halted;
-  if (statements_.empty())
+  if (statements_.empty()) {
     statements_ = halted.statements;
+    unfit_ = halted.unfit;
+  }
   if (halted.awaits_target) {
     awaits_target_ = true;
     retries_.hurry(); // A retry of all rows also looks at the target's tables.
@@ -92,45 +117,71 @@ void coordinator::unpacked(const manifest& summary) {
 
 void coordinator::settled(const receipt& paid) {
   last_movement_ = now_;
+  if (paid.touched != nullptr)
+    troubles_.note_movement(paid.target, now_);
   books_.record(paid);
   retries_.note(paid);
   if (paid.has_rechecks && terms_.recheck_grace && !terms_.ends && rechecks_.is_idle())
     retries_.hurry();
-  for (const claim_ptr& owner : paid.fenced)
-    fence(owner);
+  fence(paid.fenced);
 }
 
-void coordinator::claimed(const std::vector<claimed_progress>& starts) {
-  claims_.claimed();
+void coordinator::claimed(target_id on, const std::vector<claimed_progress>& starts) {
+  claims_.claimed(on);
   last_claims_.clear();
   std::vector<reading> readings;
   for (const claimed_progress& start : starts) {
     last_claims_.push_back(start.owner);
-    if (!books_.begin(start))
-      continue;
-    reading& next = readings.emplace_back(
-        reading{.owner = start.owner, .max_message_bytes = terms_.max_message_bytes});
-    if (start.reached)
-      next.from = start.reached->resume_at;
-    if (terms_.ends) {
-      const auto known = terms_.ends->find(start.owner->partition);
-      next.end = known == terms_.ends->end() ? 0 : known->second.end;
+    if (const auto all = books_.begin(on, start)) {
+      readings.push_back(reading_for(start.owner, *all));
+      newcomers_.note(readings.back(), std::ranges::count(*all, std::optional<position>{}) > 0);
     }
   }
   crew_->read(std::move(readings));
 }
 
-void coordinator::saved(const save_report& report) {
-  for (const claim_ptr& owner : report.fenced)
-    fence(owner);
-  claims_.saved(report);
+/// A job's first start gives every partition a checkpoint. One that has none came later, and none
+/// of its messages may be missed.
+reading coordinator::reading_for(const claim_ptr& owner, const ledger::starts& starts) const {
+  std::vector<position> places;
+  for (const std::optional<position>& start : starts)
+    places.push_back(start.value_or(position{}));
+  std::ranges::stable_sort(places, {}, &position::offset);
+  reading wanted{.owner = owner,
+                 .from = places.front(),
+                 .max_message_bytes = terms_.max_message_bytes,
+                 .ahead = {places.begin() + 1, places.end()}};
+  if (terms_.ends) {
+    const auto known = terms_.ends->find(owner->partition);
+    wanted.end = known == terms_.ends->end() ? 0 : known->second.end;
+  }
+  return wanted;
 }
 
-void coordinator::retried(const retry_report& report) {
+void coordinator::saved(target_id on, const save_report& report) {
+  fence(report.fenced);
+  claims_.saved(on, report);
+}
+
+void coordinator::retried(target_id on, std::optional<retry_report> report) {
+  if (!round_.note(on, std::move(report)))
+    return;
+  if (const auto total = round_.total()) {
+    finish_retry(*total);
+    return;
+  }
+  retrying_ = retrying::no;
+  retries_.finish({.held_after = 1}, now_); // Nothing is known, so some may be held.
+  retry_rested_at_ = now_ + rest_after_setback;
+}
+
+void coordinator::finish_retry(const retry_report& report) {
   retries_.finish(report, now_);
   rechecks_.finish(report, now_);
   if (report.repaired > 0)
     retries_.hurry();
+  if (report.was_early)
+    retry_rested_at_ = now_ + rest_after_setback;
   note_held(report.held_after);
   const bool was_last = std::exchange(retrying_, retrying::no) == retrying::last;
   // Stopping would only keep rechecks from ending by themselves.
@@ -146,6 +197,10 @@ void coordinator::retried(const retry_report& report) {
 }
 
 void coordinator::found_ends(const std::optional<extent_map>& ends) {
+  if (std::exchange(asking_for_ends_, asker::nobody) == asker::newcomers) {
+    newcomers_.note_ends(ends, now_);
+    return;
+  }
   rechecks_.note_ends(ends, now_);
   const auto is_further = [&](const auto& entry) {
     const auto known = terms_.ends->find(entry.first);
@@ -155,20 +210,17 @@ void coordinator::found_ends(const std::optional<extent_map>& ends) {
       ++extensions_ > max_extensions)
     return;
   terms_.ends = ends;
-  claims_.doubt(); // Only a new claim brings a new reading.
+  claims_.errands(0).doubt(); // Only a new claim brings a new reading.
 }
 
 void coordinator::set_back(const setback& trouble) {
-  troubles_.note(trouble.sink, trouble.what, now_);
+  troubles_.note(trouble.target, trouble.sink, trouble.what, now_);
   if (trouble.cause == outage::kind::disconnected)
-    claims_.doubt();
-  if (trouble.during == setback::task::progress) {
-    claims_.failed(now_);
-  } else if (trouble.during == setback::task::retry) {
-    retrying_ = retrying::no;
-    retries_.finish({.held_after = 1}, now_); // Nothing is known, so some may be held.
-    retry_rested_at_ = now_ + rest_after_setback;
-  }
+    claims_.errands(trouble.target).doubt();
+  if (trouble.during == setback::task::progress)
+    claims_.errands(trouble.target).failed(now_);
+  else if (trouble.during == setback::task::retry)
+    retried(trouble.target, std::nullopt);
 }
 
 void coordinator::stop() {
@@ -186,13 +238,98 @@ void coordinator::fail(diagnostic problem) {
 }
 
 run_status coordinator::status() const {
+  const auto trouble = troubles_.lasting();
   return {.counts = books_.counts(),
           .rows_held = rows_held_,
-          .blocked = troubles_.lasting(),
+          .blocked = trouble ? trouble->what : "",
           .ended = ended_,
           .failures = failures_,
           .statements = statements_,
-          .claims = last_claims_};
+          .unfit = unfit_,
+          .claims = last_claims_,
+          .member = terms_.identity.member};
+}
+
+void coordinator::watch_targets() {
+  for (target_id on = 0; on < terms_.targets.size(); ++on) {
+    if (books_.awaits(on))
+      troubles_.note_waiting(on, now_);
+    else
+      troubles_.note_movement(on, now_);
+  }
+  if (const auto news = troubles_.take_news(now_))
+    crew_->inform(*news);
+}
+
+std::optional<blockage> coordinator::find_blockage() {
+  if (auto trouble = troubles_.lasting())
+    return trouble;
+  std::string what = stream_trouble_;
+  if (const auto halts = books_.halts(); !halts.empty())
+    what = fmt::format("{}: {}", halts.front().where, halts.front().what);
+  if (what.empty()) {
+    waiting_since_.reset();
+    return std::nullopt;
+  }
+  waiting_since_ = waiting_since_.value_or(now_);
+  return blockage{std::move(what), *waiting_since_};
+}
+
+node_report coordinator::report() {
+  node_report said = terms_.identity;
+  said.partitions = books_.partitions();
+  const auto blocked = find_blockage();
+  const time_point since = blocked ? blocked->since : assigned_at_.value_or(*started_at_);
+  said.lasted = std::chrono::duration_cast<std::chrono::milliseconds>(now_ - since);
+  if (blocked) {
+    said.doing = activity::blocked;
+    said.cause = blocked->what;
+  } else if (!books_.idle() || now_ < last_movement_ + idle_after) {
+    said.doing = activity::running;
+  }
+  return said;
+}
+
+/// Whoever gets the partitions then replays nothing. If this takes too long, the source hands them
+/// back by itself, and the next claim fences what is still in flight.
+void coordinator::advance_handover() {
+  if (handover_ == handover::draining &&
+      ((books_.idle() && claims_.is_current()) || troubles_.lasting())) {
+    handover_ = handover::done;
+    crew_->hand_back();
+  }
+}
+
+void coordinator::advance_newcomers() {
+  if (asking_for_ends_ == asker::nobody && newcomers_.wants_ends(now_)) {
+    if (terms_.ends) { // No message before these ends can follow one that is beyond them.
+      newcomers_.note_ends(terms_.ends, now_);
+    } else {
+      asking_for_ends_ = asker::newcomers;
+      crew_->find_ends();
+    }
+  }
+  for (reading& wanted : newcomers_.release(claims_.stored()))
+    if (books_.stands(wanted.owner))
+      crew_->read({std::move(wanted)});
+  for (const partition_id& partition : newcomers_.waiting())
+    inform_once(fmt::format("{} is new, and waits for the earlier messages of the partitions "
+                            "before it",
+                            to_string(partition)));
+  if (terms_.ends && newcomers_.is_stuck(claims_.stored()))
+    stop();
+}
+
+void coordinator::inform_once(const std::string& notice) {
+  if (notices_.insert(notice).second)
+    crew_->inform(notice);
+}
+
+void coordinator::fence(const std::set<claim_ptr>& replaced) {
+  std::vector<claim_ptr> ordered{replaced.begin(), replaced.end()};
+  std::ranges::sort(ordered, {}, &claim::partition); // Not by address, so that a seed replays.
+  for (const claim_ptr& owner : ordered)
+    fence(owner);
 }
 
 void coordinator::fence(const claim_ptr& owner) {
@@ -202,7 +339,8 @@ void coordinator::fence(const claim_ptr& owner) {
     fail(taken_over(owner->partition));
     return;
   }
-  crew_->inform(fmt::format("another node has claimed {}", to_string(owner->partition)));
+  crew_->inform(
+      fmt::format("another node, or a rewind, has claimed {}", to_string(owner->partition)));
   crew_->stop_reading(owner);
   claims_.hold_claims(now_);
 }
@@ -229,8 +367,10 @@ bool coordinator::may_recheck() const {
 void coordinator::advance_rechecks() {
   if (!may_recheck())
     return;
-  if (rechecks_.wants_ends(now_))
+  if (asking_for_ends_ == asker::nobody && rechecks_.wants_ends(now_)) {
+    asking_for_ends_ = asker::rechecks;
     crew_->find_ends();
+  }
   if (rechecks_.note_progress(claims_.stored()))
     retries_.hurry();
 }
@@ -246,11 +386,11 @@ void coordinator::advance_retries(bool drained) {
   if (may_recheck() && !scope->written_tables && (is_last || !terms_.ends))
     rechecks_.fill(*scope);
   retrying_ = is_last ? retrying::last : retrying::routine;
-  crew_->retry(std::move(*scope));
+  round_.start(*scope);
 }
 
 void coordinator::give_up_if_stalled() {
-  const bool only_retrying = is_drained() && troubles_.lasting().empty();
+  const bool only_retrying = is_drained() && !troubles_.lasting();
   if (stopping_ && !only_retrying && now_ > last_movement_ + patience_when_stopping)
     fail({.what = fmt::format("the target took nothing for {} s while the job was stopping",
                               patience_when_stopping.count()),
@@ -259,7 +399,8 @@ void coordinator::give_up_if_stalled() {
 }
 
 bool coordinator::has_read_enough() const {
-  return stopping_ || (terms_.ends && assigned_ && books_.reached(*terms_.ends, claims_.stored()));
+  return stopping_ ||
+         (terms_.ends && assigned_at_ && books_.reached(*terms_.ends, claims_.stored()));
 }
 
 bool coordinator::is_drained() const {

@@ -1,6 +1,16 @@
 #include "core/fencing.hpp"
 
 namespace penstock {
+namespace {
+
+void fence_owners(transaction& store, const checkpoint_map& places, const token_source& new_token) {
+  std::vector<claim_ptr> claims;
+  for (const auto& [partition, place] : places)
+    claims.push_back(std::make_shared<const claim>(claim{partition, new_token()}));
+  store.write_tokens(claims);
+}
+
+} // namespace
 
 std::set<claim_ptr> lock_claims(transaction& store, const std::set<claim_ptr>& claims) {
   std::set<partition_id> distinct;
@@ -57,6 +67,24 @@ save_report save_progress(transaction& store, std::span<const claimed_progress> 
   store.write_checkpoints(changed);
   scope.commit();
   return report;
+}
+
+void move_checkpoints(transaction& store, const checkpoint_map& places,
+                      const token_source& new_token) {
+  checkpoint_map all = store.read_checkpoints();
+  all.insert(places.begin(), places.end());
+  fence_owners(store, all, new_token);
+  store.write_checkpoints(places);
+}
+
+void set_first_checkpoints(transaction& store, const checkpoint_map& places,
+                           const token_source& new_token) {
+  transaction_scope scope{store};
+  fence_owners(store, places, new_token); // For the locks. A rollback gives the tokens back.
+  if (!store.read_checkpoints().empty())
+    return;
+  store.write_checkpoints(places);
+  scope.commit();
 }
 
 } // namespace penstock

@@ -3,6 +3,7 @@
 #include "core/partition.hpp"
 #include "core/transaction.hpp"
 
+#include <functional>
 #include <set>
 #include <span>
 #include <vector>
@@ -28,5 +29,17 @@ struct save_report {
 /// Writes the checkpoints that have changed, of the claims that still stand.
 [[nodiscard]] save_report save_progress(transaction& store,
                                         std::span<const claimed_progress> progress);
+
+/// A token that no other node draws.
+using token_source = std::function<std::int64_t()>;
+
+/// Within a transaction: fences every node, and has these partitions resume at these places.
+void move_checkpoints(transaction& store, const checkpoint_map& places,
+                      const token_source& new_token);
+
+/// The same in a transaction of its own, unless the job has any checkpoint. Of nodes that start
+/// together, one does it.
+void set_first_checkpoints(transaction& store, const checkpoint_map& places,
+                           const token_source& new_token);
 
 } // namespace penstock

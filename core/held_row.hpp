@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/edit.hpp"
+#include "core/partition.hpp"
 #include "core/row_key.hpp"
 #include "core/schema.hpp"
 
@@ -78,6 +79,8 @@ struct retry_scope {
   bool lists_doubts = false;
   /// As they were listed.
   std::vector<doubt> repairs;
+  /// What they have waited for.
+  extent_map awaited;
 };
 
 struct retry_report {
@@ -89,6 +92,8 @@ struct retry_report {
   /// Each is set if the scope asked for it.
   std::optional<std::vector<doubt>> doubts;
   std::optional<std::int64_t> repaired;
+  /// Nothing was repaired: a failover or a rewind has put the checkpoints back since the wait.
+  bool was_early = false;
 
   /// Another node's retries count as movement too.
   [[nodiscard]] bool moved() const {

@@ -1,6 +1,8 @@
 #include "core/ledger.hpp"
 
 #include <algorithm>
+#include <ranges>
+#include <utility>
 
 namespace penstock {
 
@@ -10,25 +12,36 @@ void ledger::assign(const std::vector<partition_id>& partitions) {
     partitions_.try_emplace(partition);
 }
 
-std::vector<claim_ptr> ledger::draft_claims(const std::function<std::int64_t()>& new_token) {
-  std::vector<claim_ptr> drafts;
-  for (auto& [partition, books] : partitions_) {
-    if (books.owner)
-      continue;
-    books.owner = std::make_shared<const claim>(claim{partition, new_token()});
-    drafts.push_back(books.owner);
-  }
-  return drafts;
+void ledger::draft_claims(const std::function<std::int64_t()>& new_token) {
+  for (auto& [partition, books] : partitions_)
+    if (!books.owner)
+      books.owner = std::make_shared<const claim>(claim{partition, new_token()});
 }
 
-bool ledger::begin(const claimed_progress& start) {
+std::vector<claim_ptr> ledger::drafts(target_id on) const {
+  std::vector<claim_ptr> all;
+  for (const auto& [partition, books] : partitions_)
+    if (books.owner && !books.windows.contains(on))
+      all.push_back(books.owner);
+  return all;
+}
+
+std::optional<ledger::starts> ledger::begin(target_id on, const claimed_progress& start) {
   account* books = find(start.owner);
   if (books == nullptr)
-    return false;
-  books->begun = true;
-  if (start.reached)
-    books->window = offset_window{start.reached->resume_at};
-  return true;
+    return std::nullopt;
+  books->windows[on] = start.reached ? offset_window{start.reached->resume_at} : offset_window{};
+  if (books->windows.size() < targets_)
+    return std::nullopt;
+  starts all;
+  for (const auto& [target, window] : books->windows)
+    all.push_back(window.resume_at());
+  return all;
+}
+
+bool ledger::stands(const claim_ptr& owner) const {
+  const auto found = partitions_.find(owner->partition);
+  return found != partitions_.end() && found->second.owner == owner;
 }
 
 bool ledger::end_claim(const claim_ptr& owner) {
@@ -38,9 +51,12 @@ bool ledger::end_claim(const claim_ptr& owner) {
   return books != nullptr;
 }
 
-void ledger::end_all_claims() {
+std::vector<claim_ptr> ledger::end_all_claims() {
+  std::vector<claim_ptr> ended;
   for (auto& [partition, books] : partitions_)
-    books = account();
+    if (claim_ptr owner = std::exchange(books, account()).owner)
+      ended.push_back(std::move(owner));
+  return ended;
 }
 
 bool ledger::admit(parcel& arrival) {
@@ -48,7 +64,10 @@ bool ledger::admit(parcel& arrival) {
   if (books == nullptr || books->stopped)
     return false;
   arrival.id = ++last_parcel_;
-  books->window.open(arrival.id, arrival.next);
+  for (auto& [target, window] : books->windows) {
+    arrival.floors.push_back(window.floor());
+    window.open(arrival.id, arrival.next);
+  }
   books->at_end = arrival.at_end;
   in_flight_bytes_ += arrival.cost_bytes();
   return true;
@@ -60,11 +79,13 @@ bool ledger::record(const manifest& summary) {
   account* books = find(summary.owner);
   if (books == nullptr)
     return false;
-  if (summary.halted) {
+  if (summary.halted)
     books->stopped = summary.halted->problem;
-    books->window.cut(summary.parcel, summary.halted->at);
+  for (auto& [target, window] : books->windows) {
+    if (summary.halted)
+      window.cut(summary.parcel, summary.halted->at);
+    window.count(summary.parcel, summary.changes.at(target));
   }
-  books->window.count(summary.parcel, summary.changes);
   return summary.halted.has_value();
 }
 
@@ -73,20 +94,33 @@ void ledger::record(const receipt& paid) {
   counts_ += paid.counts;
   for (const auto& [parcel, changes] : paid.settled)
     if (account* books = find(parcel.owner))
-      books->window.settle(parcel.id, changes);
+      books->windows.at(paid.target).settle(parcel.id, changes);
 }
 
-std::vector<claimed_progress> ledger::progress() const {
+std::vector<claimed_progress> ledger::progress(target_id on) const {
   std::vector<claimed_progress> all;
   for (const auto& [partition, books] : partitions_) {
-    if (!books.begun)
+    if (!books.windows.contains(on))
       continue;
+    const offset_window& window = books.windows.at(on);
+    const bool has_stopped = books.stopped && window.empty();
     claimed_progress& entry = all.emplace_back(claimed_progress{.owner = books.owner});
-    if (const auto& resume_at = books.window.resume_at())
-      entry.reached = {.resume_at = *resume_at,
-                       .stopped = books.stopped && books.window.empty() ? books.stopped->what : ""};
+    if (window.resume_at() || has_stopped)
+      entry.reached = {.resume_at = window.resume_at().value_or(position{}),
+                       .stopped = has_stopped ? books.stopped->what : ""};
   }
   return all;
+}
+
+bool ledger::awaits(target_id on) const {
+  return std::ranges::any_of(std::views::values(partitions_), [&](const account& books) {
+    return books.windows.contains(on) && !books.windows.at(on).empty();
+  });
+}
+
+std::vector<partition_id> ledger::partitions() const {
+  const auto all = std::views::keys(partitions_);
+  return {all.begin(), all.end()};
 }
 
 std::vector<diagnostic> ledger::halts() const {
@@ -102,13 +136,17 @@ bool ledger::reached(const extent_map& ends, const checkpoint_map& stored) const
     const auto& [partition, offsets] = entry;
     if (const auto own = partitions_.find(partition); own != partitions_.end()) {
       const account& books = own->second;
-      return (books.at_end || books.stopped) && books.window.empty();
+      return (books.at_end || books.stopped) && books.is_settled();
     }
     const auto other = stored.find(partition);
     if (other == stored.end())
       return offsets.first == offsets.end;
     return other->second.resume_at.offset >= offsets.end || !other->second.stopped.empty();
   });
+}
+
+bool ledger::account::is_settled() const {
+  return std::ranges::all_of(std::views::values(windows), &offset_window::empty);
 }
 
 ledger::account* ledger::find(const claim_ptr& owner) {

@@ -12,22 +12,31 @@
 
 namespace penstock {
 
-/// A node's books: the partitions that it was given, its claims on them, how far each is settled,
-/// and the bytes in flight. Work under a claim that has ended needs no recall: the target fences
-/// it, or takes it harmlessly, and here it only returns its bytes.
+/// A node's books: the partitions that it was given, its claims on them, how far each is settled
+/// on each target, and the bytes in flight. Work under a claim that has ended needs no recall: the
+/// target fences it, or takes it harmlessly, and here it only returns its bytes.
 class ledger {
 public:
-  explicit ledger(std::int64_t budget_bytes) : budget_bytes_{budget_bytes} {}
+  /// By target. Nothing where it has no checkpoint.
+  using starts = std::vector<std::optional<position>>;
+
+  explicit ledger(std::int64_t budget_bytes, std::size_t targets = 1)
+      : targets_{targets}, budget_bytes_{budget_bytes} {}
 
   /// Replaces the node's partitions. All start unclaimed.
   void assign(const std::vector<partition_id>& partitions);
-  /// A new claim for each unclaimed partition, to be written to the target.
-  [[nodiscard]] std::vector<claim_ptr> draft_claims(const std::function<std::int64_t()>& new_token);
-  /// The target took the claim. Returns false if it has ended meanwhile.
-  bool begin(const claimed_progress& start);
+
+  /// Makes a new claim for each unclaimed partition, to be written to every target.
+  void draft_claims(const std::function<std::int64_t()>& new_token);
+  /// Those that this target has yet to take.
+  [[nodiscard]] std::vector<claim_ptr> drafts(target_id on) const;
+  /// The target took the claim. Once all have, this returns where each resumes.
+  std::optional<starts> begin(target_id on, const claimed_progress& start);
+  [[nodiscard]] bool stands(const claim_ptr& owner) const;
   /// Returns false if the claim had ended already.
   bool end_claim(const claim_ptr& owner);
-  void end_all_claims();
+  /// Returns them.
+  std::vector<claim_ptr> end_all_claims();
 
   /// Numbers and charges the parcel. Returns false if it must be dropped.
   [[nodiscard]] bool admit(parcel& arrival);
@@ -39,8 +48,11 @@ public:
   /// Uncounts the changes in flight. Whoever reads them again counts them.
   void write_off() { counts_.read = counts_.settled(); }
 
-  /// One entry for each claim that has begun.
-  [[nodiscard]] std::vector<claimed_progress> progress() const;
+  /// One entry for each claim that the target has taken.
+  [[nodiscard]] std::vector<claimed_progress> progress(target_id on) const;
+  /// Whether a checkpoint waits for that target.
+  [[nodiscard]] bool awaits(target_id on) const;
+  [[nodiscard]] std::vector<partition_id> partitions() const;
   /// Why partitions are stopped.
   [[nodiscard]] std::vector<diagnostic> halts() const;
   [[nodiscard]] const tally& counts() const { return counts_; }
@@ -56,15 +68,18 @@ public:
 private:
   struct account {
     claim_ptr owner;
-    bool begun = false;
     bool at_end = false;
-    offset_window window;
+    /// Of the targets that have taken the claim.
+    std::map<target_id, offset_window> windows;
     std::optional<diagnostic> stopped;
+
+    [[nodiscard]] bool is_settled() const;
   };
 
   [[nodiscard]] account* find(const claim_ptr& owner);
 
   std::map<partition_id, account> partitions_;
+  std::size_t targets_;
   parcel_id last_parcel_ = 0;
   std::int64_t budget_bytes_;
   std::int64_t in_flight_bytes_ = 0;

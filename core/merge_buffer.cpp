@@ -22,7 +22,7 @@ void merge(change& older, change newer, receipt& paid) {
 } // namespace
 
 receipt merge_buffer::add(std::vector<change> arrivals) {
-  receipt paid;
+  receipt paid{.target = home_};
   for (change& arrival : arrivals) {
     if (const auto found = newest_.find(std::string_view{arrival.key.bytes()});
         found != newest_.end()) {

@@ -23,7 +23,8 @@ struct batch_limits {
 /// The longer the lanes take, the more it merges.
 class merge_buffer {
 public:
-  merge_buffer(std::size_t lanes, batch_limits limits) : lanes_(lanes), limits_{limits} {}
+  merge_buffer(std::size_t lanes, batch_limits limits, target_id home = 0)
+      : lanes_(lanes), limits_{limits}, home_{home} {}
 
   /// The receipt settles the changes that were merged into waiting ones.
   [[nodiscard]] receipt add(std::vector<change> arrivals);
@@ -50,6 +51,7 @@ private:
   absl::flat_hash_map<std::string_view, change*, text_hash, std::equal_to<>> newest_;
   std::vector<lane_state> lanes_;
   batch_limits limits_;
+  target_id home_;
 };
 
 } // namespace penstock

@@ -22,7 +22,8 @@ void offset_window::settle(parcel_id id, std::int64_t changes) {
     const open_parcel& oldest = parcels_.begin()->second;
     if (!oldest.counted || oldest.unsettled != 0)
       break;
-    resume_at_ = oldest.next;
+    if (oldest.next.offset > floor())
+      resume_at_ = oldest.next;
     parcels_.erase(parcels_.begin());
   }
 }

@@ -28,6 +28,8 @@ public:
 
   [[nodiscard]] bool empty() const { return parcels_.empty(); }
   [[nodiscard]] const std::optional<position>& resume_at() const { return resume_at_; }
+  /// It never falls, although parcels from before it come for the sake of another target.
+  [[nodiscard]] std::int64_t floor() const { return resume_at_ ? resume_at_->offset : 0; }
 
 private:
   struct open_parcel {

@@ -27,6 +27,8 @@ struct parcel {
   claim_ptr owner;
   /// Given by the ledger.
   parcel_id id = 0;
+  /// Also given by the ledger: for each target, the offset before which it wants no message.
+  std::vector<std::int64_t> floors;
   /// A copy, so that no buffer of the source stays pinned.
   std::string payloads;
   std::vector<message> messages;
@@ -36,6 +38,8 @@ struct parcel {
   bool at_end = false;
   /// Why the source cannot read beyond `next`.
   std::optional<diagnostic> problem;
+  /// The problem is that messages are gone, so the other partitions must not go on either.
+  bool has_gap = false;
 
   void add(position at, std::string_view payload) {
     messages.push_back({.at = at, .begin = payloads.size(), .size = payload.size()});

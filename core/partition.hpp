@@ -5,6 +5,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 
 namespace penstock {
@@ -66,5 +67,14 @@ struct extent {
   std::int64_t end = 0;
 };
 using extent_map = std::map<partition_id, extent>;
+
+/// Whether the checkpoints have reached all of these ends.
+[[nodiscard]] bool has_passed(const checkpoint_map& stored, const extent_map& ends);
+
+/// A target's place among those of its job.
+using target_id = std::size_t;
+
+/// How far all of the targets have come. A partition that is stopped on one is stopped.
+[[nodiscard]] checkpoint_map lowest_of(std::span<const checkpoint_map> by_target);
 
 } // namespace penstock

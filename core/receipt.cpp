@@ -15,7 +15,7 @@ tally& tally::operator+=(const tally& more) {
 
 receipt make_receipt(const batch& done, const outcomes& results) {
   PENSTOCK_ASSERT(done.changes.size() == results.size());
-  receipt paid{.touched = done.destination};
+  receipt paid{.target = done.destination->home, .touched = done.destination};
   for (std::size_t index = 0; index < results.size(); ++index) {
     const change& entry = done.changes[index];
     paid.freed_bytes += entry.cost_bytes();

@@ -32,6 +32,7 @@ struct parcel_ref {
 
 /// Tells the ledger which changes have left the pipeline.
 struct receipt {
+  target_id target = 0;
   /// How many changes of each parcel are settled.
   std::map<parcel_ref, std::int64_t> settled;
   std::set<claim_ptr> fenced;

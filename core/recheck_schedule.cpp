@@ -1,7 +1,5 @@
 #include "core/recheck_schedule.hpp"
 
-#include <algorithm>
-
 namespace penstock {
 namespace {
 
@@ -11,12 +9,16 @@ constexpr std::chrono::seconds rest_without_brokers{5};
 
 void recheck_schedule::fill(retry_scope& scope) {
   scope.lists_doubts = stage_ == stage::idle;
-  if (stage_ == stage::due)
+  if (stage_ == stage::due) {
     scope.repairs = doubts_;
+    scope.awaited = ends_;
+  }
 }
 
 void recheck_schedule::finish(const retry_report& report, time_point now) {
-  if (report.repaired) {
+  if (report.was_early) {
+    stage_ = stage::catching_up;
+  } else if (report.repaired) {
     stage_ = stage::idle;
     if (*report.repaired > 0)
       doubts_.clear();
@@ -43,12 +45,7 @@ void recheck_schedule::note_ends(const std::optional<extent_map>& ends, time_poi
 
 // Checkpoints, not what is applied: a crash would replay the rest, and undo the repair.
 bool recheck_schedule::note_progress(const checkpoint_map& stored) {
-  const auto is_passed = [&](const auto& entry) {
-    const auto& [partition, offsets] = entry;
-    const auto found = stored.find(partition);
-    return (found == stored.end() ? offsets.first : found->second.resume_at.offset) >= offsets.end;
-  };
-  if (stage_ != stage::catching_up || !std::ranges::all_of(ends_, is_passed))
+  if (stage_ != stage::catching_up || !has_passed(stored, ends_))
     return false;
   stage_ = stage::due;
   return true;

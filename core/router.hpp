@@ -23,6 +23,8 @@ public:
 
   explicit router(const catalog& tables) : catalog_{&tables} {}
 
+  [[nodiscard]] const catalog& tables() const { return *catalog_; }
+
   /// Whether a rule wants the row event's table and operation. Throws `failure`.
   [[nodiscard]] bool wants(const event& given);
 

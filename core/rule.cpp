@@ -94,4 +94,16 @@ const rule* best_rule(std::span<const rule> rules, const table_name& source) {
   return best;
 }
 
+std::vector<rule> rules_for_target(std::span<const rule> rules, const std::string& name) {
+  const auto applies = [&](const rule& by) {
+    return by.targets.empty() || by.targets.contains(name);
+  };
+  std::vector<rule> seen;
+  std::ranges::copy_if(rules, std::back_inserter(seen), applies);
+  for (const rule& by : rules)
+    if (!applies(by) && std::ranges::count(seen, by.from, &rule::from) == 0)
+      seen.push_back({.location = by.location, .from = by.from, .exclude = true});
+  return seen;
+}
+
 } // namespace penstock

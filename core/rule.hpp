@@ -4,6 +4,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -20,6 +21,10 @@ struct operation_set {
   bool inserts = true;
   bool updates = true;
   bool deletes = true;
+
+  [[nodiscard]] bool includes(const operation_set& other) const {
+    return inserts >= other.inserts && updates >= other.updates && deletes >= other.deletes;
+  }
 };
 
 /// One `[[tables]]` entry: which source tables go where.
@@ -41,6 +46,8 @@ struct rule {
   ddl_policy ddl = ddl_policy::stop;
   /// By target column, in lower case. An empty name stands for all other large columns.
   std::map<std::string, lob_policy> empty_lobs;
+  /// By name. Empty for all.
+  std::set<std::string> targets;
 
   /// Nothing if the column is dropped.
   [[nodiscard]] std::optional<std::string_view> target_column(std::string_view source_column) const;
@@ -62,5 +69,9 @@ struct rule {
 
 /// The most specific rule that matches, or null. Throws `failure` if two are equally specific.
 [[nodiscard]] const rule* best_rule(std::span<const rule> rules, const table_name& source);
+
+/// The rules as one target sees them: a rule for other targets keeps its tables from this one.
+[[nodiscard]] std::vector<rule> rules_for_target(std::span<const rule> rules,
+                                                 const std::string& name);
 
 } // namespace penstock

@@ -21,8 +21,12 @@ struct run_status {
   std::vector<diagnostic> failures;
   /// What to run on the target so that a new run can go on, if the job allows that.
   std::vector<std::string> statements;
+  /// The one that they are for.
+  target_id unfit = 0;
   /// The last that it was granted.
   std::vector<claim_ptr> claims;
+  /// As `arrivals` last had it.
+  std::string member;
 };
 
 } // namespace penstock

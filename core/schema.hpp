@@ -143,6 +143,8 @@ public:
   /// What the job's rules rename, or drop, by the old name in lower case. A held row may date from
   /// before the table lost such a column.
   std::map<std::string, std::optional<std::string>> former_columns;
+  /// The `target_id` of the target that has it.
+  std::size_t home = 0;
 
 private:
   std::size_t identity_;

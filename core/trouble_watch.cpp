@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <limits>
 #include <utility>
 
 namespace penstock {
@@ -9,15 +10,28 @@ namespace {
 
 constexpr std::chrono::seconds first_report{2};
 constexpr std::chrono::seconds later_reports{30};
+constexpr std::chrono::seconds longest_silence{5};
+/// Stands for whichever sink is silent.
+constexpr std::size_t any_sink = std::numeric_limits<std::size_t>::max();
 
 } // namespace
 
-void trouble_watch::note(std::size_t sink, std::string what, time_point now) {
+void trouble_watch::note(target_id on, std::size_t sink, const std::string& what, time_point now) {
   if (troubles_.empty() && !reported_) {
     since_ = now;
     report_at_ = now + first_report;
   }
-  troubles_[sink] = std::move(what);
+  troubles_[{sink, on}] = fmt::format("target {}: {}", names_.at(on), what);
+}
+
+void trouble_watch::note_movement(target_id on, time_point now) {
+  moved_at_.at(on) = now;
+  clear(on, any_sink);
+}
+
+void trouble_watch::note_waiting(target_id on, time_point now) {
+  if (now >= moved_at_.at(on) + longest_silence && !troubles_.contains({any_sink, on}))
+    note(on, any_sink, "it has finished no write, and reports no error", moved_at_.at(on));
 }
 
 std::optional<std::string> trouble_watch::take_news(time_point now) {
@@ -32,11 +46,13 @@ std::optional<std::string> trouble_watch::take_news(time_point now) {
   report_at_ = now + later_reports;
   return fmt::format(
       "the target has been in trouble for {} s; trying again, and skipping nothing: {}",
-      std::chrono::duration_cast<std::chrono::seconds>(now - since_).count(), lasting());
+      std::chrono::duration_cast<std::chrono::seconds>(now - since_).count(), lasting()->what);
 }
 
-std::string trouble_watch::lasting() const {
-  return reported_ && !troubles_.empty() ? troubles_.begin()->second : "";
+std::optional<blockage> trouble_watch::lasting() const {
+  if (!reported_ || troubles_.empty())
+    return std::nullopt;
+  return blockage{troubles_.begin()->second, since_};
 }
 
 } // namespace penstock

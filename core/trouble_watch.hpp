@@ -1,28 +1,48 @@
 #pragma once
 
+#include "core/partition.hpp"
+
 #include <chrono>
 #include <map>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace penstock {
 
-/// Knows which of the target's connections cannot get on, and when that is worth saying. A deadlock
-/// that the next try cures is not.
+/// What a node is waiting for.
+struct blockage {
+  std::string what;
+  std::chrono::steady_clock::time_point since;
+};
+
+/// Knows which of the targets' connections cannot get on, and when that is worth saying. A deadlock
+/// that the next try cures is not; a target that neither answers nor fails is.
 class trouble_watch {
 public:
   using time_point = std::chrono::steady_clock::time_point;
 
-  void note(std::size_t sink, std::string what, time_point now);
-  void clear(std::size_t sink) { troubles_.erase(sink); }
+  explicit trouble_watch(std::vector<std::string> target_names)
+      : names_{std::move(target_names)}, moved_at_(names_.size()) {}
+
+  void note(target_id on, std::size_t sink, const std::string& what, time_point now);
+  void clear(target_id on, std::size_t sink) { troubles_.erase({sink, on}); }
+
+  /// The target has answered for changes, or has none to answer for.
+  void note_movement(target_id on, time_point now);
+  /// It has some to answer for.
+  void note_waiting(target_id on, time_point now);
 
   /// A line for the log, if one is due.
   [[nodiscard]] std::optional<std::string> take_news(time_point now);
-  /// Empty unless the trouble has lasted.
-  [[nodiscard]] std::string lasting() const;
+  /// Nothing unless the trouble has lasted.
+  [[nodiscard]] std::optional<blockage> lasting() const;
 
 private:
-  std::map<std::size_t, std::string> troubles_;
+  std::vector<std::string> names_;
+  std::vector<time_point> moved_at_;
+  /// By sink and target, so that mere silence comes after every error.
+  std::map<std::pair<std::size_t, target_id>, std::string> troubles_;
   time_point since_;
   time_point report_at_;
   bool reported_ = false;

@@ -5,6 +5,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <iterator>
+
 namespace penstock {
 namespace {
 
@@ -33,29 +36,39 @@ std::vector<alteration> alterations_of(const event& given) {
 
 } // namespace
 
+unpacker::unpacker(const std::vector<const catalog*>& tables, std::unique_ptr<decoder> format,
+                   message_terms terms)
+    : format_{std::move(format)}, terms_{std::move(terms)} {
+  for (const catalog* of_one_target : tables)
+    routers_.emplace_back(*of_one_target);
+}
+
 unpacker::contents unpacker::unpack(const parcel& given) {
-  contents result{
-      .summary = {.owner = given.owner, .parcel = given.id, .added_bytes = -given.cost_bytes()}};
+  contents result{.summary = {.owner = given.owner,
+                              .parcel = given.id,
+                              .changes = std::vector<std::int64_t>(routers_.size()),
+                              .added_bytes = -given.cost_bytes()}};
   if (given.owner == halted_under_)
     return result;
 
   unpack_messages(given, result);
   if (!result.summary.halted && given.problem)
-    result.summary.halted = {.at = given.next, .problem = *given.problem};
+    result.summary.halted = {
+        .at = given.next, .problem = *given.problem, .stops_job = given.has_gap};
   if (result.summary.halted)
     halted_under_ = given.owner;
 
   for (auto& [destination, changes] : std::exchange(by_table_, {}))
     result.batches.push_back({.destination = destination, .changes = std::move(changes)});
-  result.summary.notices = router_.take_notices();
-  for (std::string& notice : std::exchange(notices_, {}))
-    result.summary.notices.push_back(std::move(notice));
+  for (router& each : routers_)
+    std::ranges::move(each.take_notices(), std::back_inserter(result.summary.notices));
+  std::ranges::move(std::exchange(notices_, {}), std::back_inserter(result.summary.notices));
   return result;
 }
 
 void unpacker::unpack_messages(const parcel& given, contents& result) {
   for (const parcel::message& entry : given.messages) {
-    if (auto stop = route_message(given.payload(entry))) {
+    if (auto stop = route_message(given, entry)) {
       auto address = message_address(given.owner->partition, entry.at.offset);
       if (!terms_.skips.contains(address)) {
         locate(*stop, given.owner->partition, entry.at);
@@ -73,20 +86,28 @@ void unpacker::unpack_messages(const parcel& given, contents& result) {
   }
 }
 
-std::optional<halt> unpacker::route_message(std::string_view payload) {
+std::optional<halt> unpacker::route_message(const parcel& given, const parcel::message& entry) {
   routed_.clear();
   filtered_ = 0;
+  target_id on = 0;
   try {
-    if (payload.size() > terms_.max_bytes)
+    if (entry.size > terms_.max_bytes)
       bad_message(fmt::format("the message is larger than {} MiB", terms_.max_bytes >> 20U),
                   "raise `max_message_mb` under [stream]");
-    for (const event& given : format_->decode(payload))
-      route_event(given);
+    for (const event& next : format_->decode(given.payload(entry))) {
+      const std::size_t routed_before = routed_.size();
+      // A replay on a target that is past it could undo a recheck which is finished there.
+      for (on = 0; on < routers_.size(); ++on)
+        if (given.floors.empty() || entry.at.offset >= given.floors[on])
+          route_event(next, routers_[on]);
+      filtered_ += routed_.size() == routed_before ? 1 : 0;
+    }
   } catch (const unfit_target& unfit) {
-    return halt{.problem = unfit.problem(),
+    return halt{.problem = routers_[on].tables().attributed(unfit.problem()),
                 .stops_job = !unfit.statements().empty(),
                 .awaits_target = true,
-                .statements = unfit.statements()};
+                .statements = unfit.statements(),
+                .unfit = on};
   } catch (const lost_rows& lost) {
     return halt{.problem = lost.problem(), .stops_job = true};
   } catch (const failure& bad) {
@@ -95,23 +116,22 @@ std::optional<halt> unpacker::route_message(std::string_view payload) {
   return std::nullopt;
 }
 
-void unpacker::route_event(const event& given) {
-  if (given.has_row() && router_.wants(given)) {
-    router_.route(given, *format_, routed_);
-    return;
+void unpacker::route_event(const event& given, router& to) {
+  if (given.has_row()) {
+    if (to.wants(given))
+      to.route(given, *format_, routed_);
+  } else if (given.action != event::kind::other) {
+    std::ranges::move(review_ddl(to.tables(), alterations_of(given), format_->reliance()),
+                      std::back_inserter(notices_));
   }
-  if (!given.has_row() && given.action != event::kind::other)
-    for (std::string& notice : review_ddl(*tables_, alterations_of(given), format_->reliance()))
-      notices_.push_back(std::move(notice));
-  ++filtered_;
 }
 
 void unpacker::add_routed(const parcel& given, std::int64_t offset, contents& result) {
   manifest& summary = result.summary;
   summary.counts.read += filtered_ + std::ssize(routed_);
   summary.counts.filtered += filtered_;
-  summary.changes += std::ssize(routed_);
   for (auto& [destination, entry] : routed_) {
+    ++summary.changes[destination->home];
     entry.owner = given.owner;
     entry.parcel = given.id;
     entry.offset = offset;

@@ -24,13 +24,15 @@ struct halt {
   bool awaits_target = false;
   /// As `unfit_target` has them.
   std::vector<std::string> statements;
+  target_id unfit = 0;
 };
 
 /// What became of a parcel, for the ledger.
 struct manifest {
   claim_ptr owner;
   parcel_id parcel = 0;
-  std::int64_t changes = 0;
+  /// How many go to each target.
+  std::vector<std::int64_t> changes;
   /// The cost of its changes, less its own.
   std::int64_t added_bytes = 0;
   tally counts;
@@ -60,20 +62,21 @@ public:
     std::vector<skipped_message> skipped;
   };
 
-  unpacker(const catalog& tables, std::unique_ptr<decoder> format, message_terms terms)
-      : tables_{&tables}, router_{tables}, format_{std::move(format)}, terms_{std::move(terms)} {}
+  /// Takes a catalog for each target.
+  unpacker(const std::vector<const catalog*>& tables, std::unique_ptr<decoder> format,
+           message_terms terms);
 
   [[nodiscard]] contents unpack(const parcel& given);
 
 private:
   void unpack_messages(const parcel& given, contents& result);
   /// Fills `routed_` and `filtered_`.
-  [[nodiscard]] std::optional<halt> route_message(std::string_view payload);
-  void route_event(const event& given);
+  [[nodiscard]] std::optional<halt> route_message(const parcel& given,
+                                                  const parcel::message& entry);
+  void route_event(const event& given, router& to);
   void add_routed(const parcel& given, std::int64_t offset, contents& result);
 
-  const catalog* tables_;
-  router router_;
+  std::vector<router> routers_;
   std::unique_ptr<decoder> format_;
   message_terms terms_;
   claim_ptr halted_under_;

@@ -92,8 +92,11 @@ retry_report writer::retry(const catalog& tables, const retry_scope& scope, orig
     if (scope.lists_doubts)
       list_doubts(*target, *report.doubts);
   }
-  if (!scope.repairs.empty())
-    report.repaired = repair(scope.repairs, *source);
+  if (!scope.repairs.empty()) {
+    report.was_early = !has_passed(store_->read_checkpoints(), scope.awaited);
+    if (!report.was_early)
+      report.repaired = repair(scope.repairs, *source);
+  }
   if (!counts.empty()) {
     report.rechecks = store_->count_rechecks();
     report.held_after = total_held(store_->count_held());

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # shellcheck source-path=SCRIPTDIR
-# Measures against real Kafka and MySQL: `bench.sh [speed|memory]`. Run nothing else meanwhile.
+# Measures against real Kafka and MySQL: `bench.sh [speed|memory|pauses]`. Run nothing else.
 set -euo pipefail
 
 scripts=$(cd -- "$(dirname -- "${BASH_SOURCE[0]}")" && pwd)

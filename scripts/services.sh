@@ -23,6 +23,7 @@ readonly start_seconds=180
 readonly unavailable=77
 
 source "$scripts/lib/packages.sh"
+source "$scripts/services/certificates.sh"
 source "$scripts/services/daemon.sh"
 
 usage() {
@@ -31,6 +32,7 @@ Usage: ${0##*/} COMMAND
 
   up [NAME...]     install and start servers, and wait until they answer
   down [NAME...]   stop servers and remove their data
+  restart NAME...  kill -9 servers, and start them again with their data
   status           show which servers are up
   env              print an export line for each server that is up
 
@@ -156,6 +158,7 @@ command_up() {
         fi
     done
     lock_state
+    make_certificates
     start_together "${first[@]}"
     if contains connect "$@"; then
         if is_up kafka; then
@@ -178,6 +181,14 @@ command_down() {
         kill_daemon "$state/$name"
         rm -rf -- "${state:?}/$name"
     done
+}
+
+command_restart() {
+    local name
+    for name in "$@"; do
+        kill_daemon "$state/$name"
+    done
+    CI=true command_up "$@"
 }
 
 address_of() (
@@ -205,6 +216,7 @@ command_env() {
             printf 'export PENSTOCK_TEST_%s=%q\n' "${name^^}" "$(address_of "$name")"
         fi
     done
+    [[ ! -d $certificates ]] || printf 'export PENSTOCK_TEST_CERTIFICATES=%q\n' "$certificates"
 }
 
 bad_usage() {
@@ -216,7 +228,8 @@ main() {
     local command=${1:-} name
     shift || bad_usage
     case $command in
-        up | down)
+        up | down | restart)
+            (($# > 0)) || [[ $command != restart ]] || bad_usage
             (($# > 0)) || set -- "${all_servers[@]}"
             for name in "$@"; do
                 contains "$name" "${all_servers[@]}" || bad_usage

@@ -37,4 +37,6 @@ done <<<"$example"
 
 real_chain
 real_chain --kill --schemas
+echo "Chaos"
+"$scripts/chaos.sh" --faults 20 || (($? == skipped))
 echo "All tests passed."

@@ -1,6 +1,7 @@
 #include "state/folders.hpp"
 
 #include "core/diagnostic.hpp"
+#include "state/node_identity.hpp"
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -10,6 +11,7 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <random>
 #include <system_error>
 
 namespace penstock {
@@ -56,6 +58,23 @@ run_folder::run_folder(const std::filesystem::path& state_dir) {
 
 run_folder::~run_folder() {
   close(lock_);
+}
+
+std::string run_folder::node_id() const {
+  if (node_id_of(path_).empty()) {
+    std::random_device entropy;
+    write_durably(path_ / "node", fmt::format("{:08x}{:08x}\n", entropy(), entropy()));
+  }
+  return node_id_of(path_);
+}
+
+void run_folder::empty() const {
+  std::error_code refusal;
+  for (const auto& entry : std::filesystem::directory_iterator{path_, refusal})
+    if (!refusal && entry.path().filename() != "node")
+      std::filesystem::remove_all(entry.path(), refusal);
+  if (refusal)
+    refuse(path_, "empty the folder", refusal.message());
 }
 
 void run_folder::write_durably(const std::filesystem::path& file, std::string_view contents) const {

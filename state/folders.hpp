@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <string>
 #include <string_view>
 
 /// The folders and plain files under `state_dir`. Everything here throws `failure`.
@@ -20,6 +21,10 @@ public:
   ~run_folder();
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+  /// As `node_id_of`. The first call gives the folder its `node` file.
+  [[nodiscard]] std::string node_id() const;
+  /// Removes all that is in it, except what gives it its id.
+  void empty() const;
 
   /// After a crash, `file` is whole or as it was. It must be on this folder's file system.
   void write_durably(const std::filesystem::path& file, std::string_view contents) const;

@@ -50,17 +50,35 @@ rocksdb::Options tuned_options() {
   return options;
 }
 
+/// As against a disk that is full, read-only or closed to this user, which a new store won't cure.
+bool is_damage(const rocksdb::Status& status) {
+  return status.IsCorruption() || status.IsPathNotFound() || status.IsNotFound() ||
+         status.IsInvalidArgument() || status.IsNotSupported();
+}
+
 } // namespace
 
 key_value_store::key_value_store(const std::filesystem::path& state_dir) : folder_{state_dir} {
-  check_format();
+  rocksdb::Status status = open();
+  if (is_damage(status)) {
+    damage_ = status.ToString();
+    folder_.empty();
+    status = open();
+  }
+  check(status);
+}
+
+rocksdb::Status key_value_store::open() {
+  rocksdb::Status status = check_format();
   rocksdb::DB* opened = nullptr;
-  check(rocksdb::DB::Open(tuned_options(), folder_.path(), &opened));
+  if (status.ok())
+    status = rocksdb::DB::Open(tuned_options(), folder_.path(), &opened);
   database_.reset(opened);
+  return status;
 }
 
 // The version has a file of its own, because merely opening a RocksDB rewrites it.
-void key_value_store::check_format() const {
+rocksdb::Status key_value_store::check_format() const {
   const std::filesystem::path file = folder_.path() / "format";
   if (rocksdb::Env::Default()->FileExists(file).IsNotFound())
     folder_.write_durably(file, fmt::format("{}\n", format_version));
@@ -76,8 +94,9 @@ void key_value_store::check_format() const {
         .effect = "this node cannot run; the store is untouched",
         .fix = "run the newer Penstock that wrote it, or set another `state_dir`",
     }};
-  if (version != format_version)
-    check(rocksdb::Status::Corruption("the file `format` holds no version"));
+  return version == format_version
+             ? rocksdb::Status::OK()
+             : rocksdb::Status::Corruption("the file `format` holds no version");
 }
 
 void key_value_store::write(rocksdb::WriteBatch& updates) {
@@ -94,12 +113,15 @@ void key_value_store::scan(std::string_view prefix, const visitor& visit) const 
 void key_value_store::check(const rocksdb::Status& status) const {
   if (status.ok())
     return;
+  if (status.IsCorruption()) // Opening does not read every block, so it must be told.
+    folder_.write_durably(folder_.path() / "format", "damaged\n");
   throw failure{{
       .where = folder_.path().string(),
       .what = "the node's store cannot be used: " + status.ToString(),
       .effect = "this node stops; the target has its own checkpoints",
-      .fix = status.IsNoSpace() ? "free some space on this disk, then run again"
-                                : "this folder may be deleted without losing rows; then run again",
+      .fix = is_damage(status)
+                 ? "run again: that makes a new store, and loses no row"
+                 : "free some space on this disk, or correct `state_dir`; then run again",
   }};
 }
 

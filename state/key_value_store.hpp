@@ -19,9 +19,12 @@ public:
   /// Is given a key without the prefix, and its value. Both views end with the call.
   using visitor = std::function<void(std::string_view key, std::string_view stored)>;
 
+  /// One that is damaged is replaced by an empty one. One of a newer format is refused untouched.
   explicit key_value_store(const std::filesystem::path& state_dir);
 
   [[nodiscard]] const run_folder& folder() const { return folder_; }
+  /// Why the store was replaced. Empty if it was not.
+  [[nodiscard]] const std::string& damage() const { return damage_; }
 
   /// All or nothing. It outlives the process, but maybe not a power cut.
   void write(rocksdb::WriteBatch& updates);
@@ -31,9 +34,11 @@ public:
   void check(const rocksdb::Status& status) const;
 
 private:
-  void check_format() const;
+  [[nodiscard]] rocksdb::Status open();
+  [[nodiscard]] rocksdb::Status check_format() const;
 
   run_folder folder_;
+  std::string damage_;
   std::unique_ptr<rocksdb::DB> database_;
 };
 

@@ -52,6 +52,14 @@ node_state::node_state(const std::filesystem::path& state_dir)
 
 node_state::~node_state() = default;
 
+std::string node_state::node_id() const {
+  return store_->folder().node_id();
+}
+
+const std::string& node_state::damage() const {
+  return store_->damage();
+}
+
 void node_state::add_shadow_keys(const batch& changed) {
   std::string key = shadow_prefix(changed.destination->name);
   const std::size_t prefix_length = key.size();

@@ -20,6 +20,10 @@ public:
   explicit node_state(const std::filesystem::path& state_dir);
   ~node_state();
 
+  [[nodiscard]] std::string node_id() const;
+  /// Why the store had to be made anew. Empty if it had not.
+  [[nodiscard]] const std::string& damage() const;
+
   /// Adds the batch's row keys to the shadow set: the rows that have changed.
   void add_shadow_keys(const batch& changed);
   /// In the order of their bytes.

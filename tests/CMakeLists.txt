@@ -1,5 +1,8 @@
 find_package(Catch2 REQUIRED)
 
+add_custom_target(tests)
+add_subdirectory(simulation)
+
 # Tests are many and short: compiling them quickly matters more than running them quickly.
 add_compile_options(-O0)
 
@@ -13,8 +16,6 @@ file(GLOB rig CONFIGURE_DEPENDS rig/*.cpp)
 add_library(test_rig STATIC ${rig})
 target_link_libraries(test_rig PUBLIC test_support penstock_connectors nlohmann_json::nlohmann_json)
 target_compile_definitions(test_rig PRIVATE PENSTOCK_PROGRAM="$<TARGET_FILE:penstock>")
-
-add_custom_target(tests)
 
 # penstock_tests(FOLDER LIBRARY...) makes one program of a folder's tests.
 function(penstock_tests folder)
@@ -47,6 +48,14 @@ add_executable(benchmark ${benchmark})
 target_link_libraries(benchmark PRIVATE test_rig ZLIB::ZLIB)
 add_dependencies(benchmark penstock)
 add_dependencies(tests benchmark) # Built with the tests so that it cannot rot, and never run by them.
+
+# Run by scripts/chaos.sh, since it restarts the servers.
+file(GLOB chaos CONFIGURE_DEPENDS chaos/*.cpp)
+add_executable(chaos ${chaos})
+target_link_libraries(chaos PRIVATE test_rig)
+target_compile_definitions(chaos PRIVATE PENSTOCK_SERVICES="${PROJECT_SOURCE_DIR}/scripts/services.sh")
+add_dependencies(chaos penstock)
+add_dependencies(tests chaos)
 
 # scripts/fuzz.sh builds the fuzzer itself. This keeps its source compiling, and shows it to the linter.
 add_library(fuzzer_source OBJECT fuzz/decoder_fuzzer.cpp)

@@ -21,7 +21,7 @@ bool matches(position found, position expected) {
 
 file_reading::file_reading(const stream_file& file, const reading& wanted)
     : owner_{wanted.owner}, end_{wanted.end}, lines_{file, wanted.max_message_bytes},
-      next_{wanted.from.value_or(position{})} {}
+      next_{wanted.from.value_or(position{})}, ahead_{wanted.ahead} {}
 
 file_reading::turn file_reading::take_turn() {
   const std::int64_t offset_before = next_.offset;
@@ -69,6 +69,9 @@ void file_reading::accept(std::string_view line, parcel& into) {
     refuse(fmt::format("the first {} lines are not those that were read before", next_.offset));
   if (is_verified())
     next_ = scanned_;
+  for (const position& other : ahead_)
+    if (other.offset == scanned_.offset && !matches(scanned_, other))
+      refuse(fmt::format("the first {} lines are not those that a target has had", other.offset));
 }
 
 void file_reading::accept_end_of_file(parcel& into) {
@@ -83,6 +86,10 @@ void file_reading::accept_end_of_file(parcel& into) {
   if (!is_verified())
     refuse(
         fmt::format("the file is shorter than the {} lines that were read before", next_.offset));
+  for (const position& other : ahead_) // One more may lack its newline.
+    if (other.offset > scanned_.offset + 1)
+      refuse(
+          fmt::format("the file is shorter than the {} lines that a target has had", other.offset));
   if (end_ && !is_at_end())
     refuse(fmt::format("the file is shorter than the {} lines it had when the run began", *end_));
 }
@@ -91,8 +98,8 @@ void file_reading::refuse(std::string what) const {
   throw failure{{.where = to_string(owner_->partition),
                  .what = std::move(what),
                  .effect = "no more of it is read; its checkpoint stays where it is",
-                 .fix = "give the new file another name in `files`, and it is read from its "
-                        "start; or put the old one back"}};
+                 .fix = "put the old file back; or, to read this one from its start, give it "
+                        "another name in `files` or use `penstock rewind`"}};
 }
 
 } // namespace penstock

@@ -43,6 +43,8 @@ private:
   position scanned_;
   /// The first line to deliver.
   position next_;
+  /// As `reading::ahead`.
+  std::vector<position> ahead_;
 };
 
 } // namespace penstock

@@ -63,6 +63,12 @@ public:
     return all;
   }
 
+  extent_map extents_since(std::chrono::milliseconds) override {
+    throw failure{{.what = "the lines of a file have no time",
+                   .effect = "nothing was changed",
+                   .fix = "give offsets instead; a line's offset is its number from zero"}};
+  }
+
   void join() override { owes_assignment_ = true; }
   [[nodiscard]] bool is_shared() const override { return false; }
 

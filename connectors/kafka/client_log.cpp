@@ -49,6 +49,7 @@ void client_log::write(int level, std::string_view facility, std::string_view te
     warn_locked(facility, text);
   } else {
     last_failure_ = text;
+    has_failed_ = true;
     if (phase_ == phase::running)
       warn_locked(facility, last_failure_ + "; trying again");
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <chrono>
 #include <cstdint>
 #include <map>
@@ -28,6 +29,9 @@ public:
   void report_outages();
   /// Why a connection last failed; empty if none has.
   [[nodiscard]] std::string last_failure() const;
+  /// Whether one has failed since the last call.
+  [[nodiscard]] bool take_failure() { return has_failed_.exchange(false); }
+
   /// For a client that may outlive the logger.
   void close();
 
@@ -42,6 +46,7 @@ private:
   mutable std::mutex mutex_;
   phase phase_ = phase::starting;
   std::string last_failure_;
+  std::atomic<bool> has_failed_ = false;
   std::map<std::string, std::chrono::steady_clock::time_point> quiet_until_;
 };
 

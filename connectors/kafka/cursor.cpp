@@ -9,14 +9,29 @@
 
 namespace penstock::kafka {
 
-cursor::cursor(const reading& wanted)
-    : end_{wanted.end}, max_message_bytes_{wanted.max_message_bytes},
-      filling_{.owner = wanted.owner} {
-  if (wanted.from)
+cursor::cursor(const reading& wanted, bool may_be_compacted)
+    : may_be_compacted_{may_be_compacted}, end_{wanted.end},
+      max_message_bytes_{wanted.max_message_bytes}, filling_{.owner = wanted.owner} {
+  if (wanted.from) {
     next_ = wanted.from->offset;
+    fingerprint_ = wanted.from->fingerprint;
+  }
+  doubt();
+  for (const position& other : wanted.ahead)
+    if (const auto mark = landmark::before(other))
+      landmarks_.insert(*mark);
 }
 
-void cursor::accept(std::int64_t offset, std::string_view payload) {
+std::optional<std::int64_t> cursor::fetch_from() const {
+  return next_ && !landmarks_.empty() ? std::min(*next_, landmarks_.begin()->offset) : next_;
+}
+
+void cursor::accept(std::int64_t offset, std::string_view payload, std::int64_t timestamp) {
+  const landmark seen = landmark::of(offset, timestamp, payload);
+  pass_landmarks(offset);
+  landmarks_.erase(seen);
+  if (!landmarks_.empty() && landmarks_.begin()->offset == offset)
+    refuse_stranger();
   if (is_finished() || (next_ && offset < *next_))
     return;
   if (end_ && offset >= *end_) {
@@ -24,8 +39,29 @@ void cursor::accept(std::int64_t offset, std::string_view payload) {
     return;
   }
   if (!payload.empty())
-    filling_.add({.offset = offset}, payload.substr(0, max_message_bytes_ + 1));
+    filling_.add({offset, fingerprint_}, payload.substr(0, max_message_bytes_ + 1));
+  fingerprint_ = seen.fingerprint();
   skip_to(offset + 1);
+}
+
+void cursor::reach_end(std::int64_t offset) {
+  pass_landmarks(offset);
+  if (!landmarks_.empty())
+    refuse_stranger();
+  skip_to(offset);
+}
+
+void cursor::doubt() {
+  if (const auto mark = landmark::before({next_.value_or(0), fingerprint_}))
+    landmarks_.insert(*mark);
+}
+
+void cursor::pass_landmarks(std::int64_t offset) {
+  if (landmarks_.empty() || landmarks_.begin()->offset >= offset)
+    return;
+  landmarks_.erase(landmarks_.begin(), landmarks_.lower_bound({offset}));
+  if (!may_be_compacted_)
+    refuse_stranger();
 }
 
 void cursor::skip_to(std::int64_t offset) {
@@ -41,10 +77,28 @@ void cursor::skip_to(std::int64_t offset) {
   }
 }
 
-void cursor::refuse_missing() {
-  refuse("the broker does not have this offset: it has expired, or the topic was made anew",
-         "changes may be lost: copy the tables afresh, then run under a new job `name`, which "
-         "starts at the earliest message");
+// This error, unlike the others, may outlive the fetch that caused it, and be about any offset.
+void cursor::note_missing(std::int64_t offset) {
+  if (offset == next_)
+    refuse_gap("the broker does not have this offset: it has expired, or the topic was made anew");
+  else if (offset < next_ && offset == fetch_from()) // Only the landmark has expired.
+    landmarks_.erase(landmarks_.begin(), landmarks_.lower_bound({offset + 1}));
+}
+
+void cursor::refuse_stranger() {
+  refuse_gap("the topic is not the one that was read before: it was made anew, or has lost "
+             "messages and got others");
+}
+
+void cursor::refuse_gap(std::string what) {
+  if (is_finished())
+    return;
+  refuse(std::move(what),
+         fmt::format("go on with `penstock rewind --to-earliest --topic {}`; if changes were "
+                     "lost unread, first copy the tables afresh",
+                     owner()->partition.topic));
+  filling_.problem->effect = "the job stops, since changes may be missing; nothing is skipped";
+  filling_.has_gap = true;
 }
 
 void cursor::refuse_damaged(std::int64_t offset, std::string_view cause) {
@@ -70,7 +124,7 @@ parcel cursor::take() {
   has_news_ = false;
   parcel full = std::exchange(
       filling_, {.owner = owner(), .at_end = filling_.at_end, .problem = filling_.problem});
-  full.next = {.offset = *next_};
+  full.next = {*next_, fingerprint_};
   full.payloads.shrink_to_fit(); // Spare capacity would be charged to the byte budget.
   return full;
 }

@@ -16,18 +16,21 @@ using std::chrono::steady_clock;
 
 constexpr std::size_t poll_bytes = std::size_t{1} << 20U;
 constexpr auto turn_patience = 500ms;
+/// While nothing is fetched, a topic can be deleted and made anew without an error.
+constexpr auto longest_trust = 5s;
 
 } // namespace
 
 fetcher::fetcher(client& reader) : reader_{&reader}, queue_{rd_kafka_queue_new(reader.get())} {}
 
-void fetcher::read(const reading& wanted) {
+void fetcher::read(const reading& wanted, bool may_be_compacted) {
   const partition_id& partition = wanted.owner->partition;
   rd_kafka_topic_t* topic = reader_->topic(partition.topic);
   const std::pair key{topic, partition.number};
   if (auto earlier = feeds_.extract(key))
     stop(earlier.mapped());
-  const feed fresh{.progress = cursor{wanted}, .topic = topic, .number = partition.number};
+  const feed fresh{
+      .progress = cursor{wanted, may_be_compacted}, .topic = topic, .number = partition.number};
   start(feeds_.emplace(key, fresh).first->second);
 }
 
@@ -47,7 +50,16 @@ void fetcher::clear() {
   refetch();
 }
 
+void fetcher::doubt() {
+  for (feed& entry : std::views::values(feeds_))
+    entry.progress.doubt();
+  refetch();
+}
+
 std::vector<parcel> fetcher::take(std::chrono::milliseconds patience) {
+  if (const auto last = std::exchange(taken_at_, steady_clock::now());
+      taken_at_ > last + longest_trust)
+    doubt();
   for (std::size_t bytes = 0; bytes < poll_bytes;) {
     message_ptr message = pop(0ms);
     if (!message) {
@@ -84,7 +96,8 @@ fetcher::feed* fetcher::feed_of(const rd_kafka_message_t& message) {
 void fetcher::accept(const rd_kafka_message_t& message, feed& into) {
   if (message.err == RD_KAFKA_RESP_ERR_NO_ERROR) {
     gauge_.note_taken(message.len);
-    into.progress.accept(message.offset, {static_cast<const char*>(message.payload), message.len});
+    into.progress.accept(message.offset, {static_cast<const char*>(message.payload), message.len},
+                         rd_kafka_message_timestamp(&message, nullptr));
     if (!std::exchange(into.had_turn, true) && rest_until_)
       rest_until_ = steady_clock::now() + turn_patience;
   } else {
@@ -96,15 +109,13 @@ void fetcher::accept_error(const rd_kafka_message_t& error, feed& into) {
   const partition_id& partition = into.progress.owner()->partition;
   switch (error.err) {
   case RD_KAFKA_RESP_ERR__PARTITION_EOF:
-    into.progress.skip_to(error.offset);
+    into.progress.reach_end(error.offset);
     break;
   case RD_KAFKA_RESP_ERR__AUTO_OFFSET_RESET:
-    if (error.offset == into.progress.next()) {
-      into.progress.refuse_missing();
-    } else { // This error, unlike the others, outlives the reading that caused it. Ask again.
-      stop(into);
+    into.progress.note_missing(error.offset);
+    stop(into);
+    if (!into.progress.is_finished())
       start(into);
-    }
     break;
   case RD_KAFKA_RESP_ERR__BAD_COMPRESSION: // librdkafka may go on after the batch.
   case RD_KAFKA_RESP_ERR__BAD_MSG:
@@ -116,6 +127,13 @@ void fetcher::accept_error(const rd_kafka_message_t& error, feed& into) {
   case RD_KAFKA_RESP_ERR_TOPIC_AUTHORIZATION_FAILED:
     throw failure{{.what = "the brokers do not let this client read topic " + partition.topic,
                    .fix = "grant it Read on the topic"}};
+  case RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART:
+  case RD_KAFKA_RESP_ERR__UNKNOWN_TOPIC:
+  case RD_KAFKA_RESP_ERR__UNKNOWN_PARTITION:
+    into.progress.doubt();
+    stop(into);
+    start(into);
+    [[fallthrough]];
   default:
     reader_->log().warn(
         rd_kafka_err2name(error.err),
@@ -189,7 +207,7 @@ void fetcher::refetch() {
 void fetcher::start(feed& idle) {
   if (std::exchange(idle.fetching, true))
     return;
-  const std::int64_t offset = idle.progress.next().value_or(RD_KAFKA_OFFSET_BEGINNING);
+  const std::int64_t offset = idle.progress.fetch_from().value_or(RD_KAFKA_OFFSET_BEGINNING);
   const int result = rd_kafka_consume_start_queue(idle.topic, idle.number, offset, queue_.get());
   PENSTOCK_ASSERT(result == 0);
 }

@@ -24,9 +24,12 @@ public:
   fetcher& operator=(const fetcher&) = delete;
   ~fetcher() { clear(); }
 
-  void read(const reading& wanted);
+  /// As `cursor` takes them.
+  void read(const reading& wanted, bool may_be_compacted);
   void stop_reading(const claim_ptr& owner);
   void clear();
+  /// Has every partition show that its topic is still the same.
+  void doubt();
   [[nodiscard]] bool is_idle() const { return feeds_.empty(); }
 
   /// Waits only if there is nothing yet, and may come back early with nothing.
@@ -60,6 +63,7 @@ private:
   queue_ptr queue_;
   std::map<std::pair<const rd_kafka_topic_t*, std::int32_t>, feed> feeds_;
   queue_gauge gauge_;
+  std::chrono::steady_clock::time_point taken_at_ = std::chrono::steady_clock::now();
   /// Set while feeds rest. A starved partition may have no leader, so they do not wait for ever.
   std::optional<std::chrono::steady_clock::time_point> rest_until_;
 };

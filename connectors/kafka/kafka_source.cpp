@@ -2,6 +2,9 @@
 
 #include "connectors/kafka/fetcher.hpp"
 #include "connectors/kafka/membership.hpp"
+#include "connectors/kafka/properties.hpp"
+#include "connectors/kafka/retention.hpp"
+#include "connectors/kafka/security.hpp"
 #include "connectors/kafka/survey.hpp"
 
 #include <algorithm>
@@ -17,6 +20,8 @@ using std::chrono::steady_clock;
 
 /// The longest that a rebalance goes unnoticed while `poll` waits for messages.
 constexpr auto group_check_interval = 50ms;
+constexpr auto probe_interval = 2s;
+constexpr int probe_patience_ms = 500;
 
 /// Two clients: one is in the group and reads nothing, the other reads and is in no group.
 class kafka_source final : public source {
@@ -26,23 +31,57 @@ public:
         log_{std::make_shared<kafka::client_log>(stream_.properties)}, reader_{stream_, "", log_},
         fetcher_{reader_} {}
 
-  std::vector<diagnostic> check() override { return kafka::check_topics(reader_, stream_); }
+  std::vector<diagnostic> check() override {
+    std::vector<diagnostic> problems = kafka::check_security(stream_);
+    try {
+      kafka::topic_list topics = kafka::list_topics(reader_, stream_);
+      retention_ = kafka::read_retention(reader_, stream_, topics);
+      problems.insert(problems.end(), topics.problems.begin(), topics.problems.end());
+    } catch (const failure& silence) {
+      problems.push_back(silence.problem());
+    }
+    return problems;
+  }
+
   extent_map extents() override { return kafka::find_extents(reader_, stream_); }
+
+  extent_map extents_since(milliseconds time) override {
+    return kafka::narrow_extents(reader_, stream_, extents(), time);
+  }
+
+  std::vector<diagnostic> check_retention(const checkpoint_map& stored) override {
+    return kafka::warn_of_expiry(reader_, stream_, retention_, stored);
+  }
+
+  std::optional<roster> find_roster() override {
+    return kafka::find_roster(reader_, stream_, group_);
+  }
 
   void join() override {
     log_->report_outages();
     owes_assignment_ = membership_.has_value();
     if (!membership_)
       membership_.emplace(stream_, group_, log_);
+    hand_back();
+  }
+
+  void hand_back() override {
+    if (membership_)
+      membership_->hand_back();
   }
 
   [[nodiscard]] bool is_shared() const override { return true; }
 
   void read(std::vector<reading> readings) override {
     log_->report_outages();
-    for (const reading& wanted : readings)
-      if (!membership_ || membership_->has(wanted.owner->partition)) // A claim takes time.
-        fetcher_.read(wanted);
+    for (const reading& wanted : readings) {
+      const partition_id& partition = wanted.owner->partition;
+      // A claim takes time.
+      if (membership_ && (membership_->is_recalled() || !membership_->has(partition)))
+        continue;
+      const auto kept = retention_.find(partition.topic);
+      fetcher_.read(wanted, kept == retention_.end() || kept->second.is_compacted);
+    }
   }
 
   void stop_reading(const claim_ptr& owner) override { fetcher_.stop_reading(owner); }
@@ -50,16 +89,13 @@ public:
   arrivals poll(bool has_credit, milliseconds patience) override {
     const auto deadline = steady_clock::now() + patience;
     const bool wants_messages = has_credit && !fetcher_.is_idle();
-    arrivals found;
+    arrivals found{.trouble = trouble_};
     do {
       const auto wait = std::clamp(std::chrono::ceil<milliseconds>(deadline - steady_clock::now()),
                                    0ms, group_check_interval);
-      rd_kafka_poll(reader_.get(), 0); // Connection errors would pile up.
-      if (std::exchange(owes_assignment_, false) ||
-          (membership_ && membership_->poll(wants_messages ? 0ms : wait))) {
-        fetcher_.clear();
-        return {.assignment = membership_->share()};
-      }
+      watch_connections();
+      if (auto change = poll_group(wants_messages ? 0ms : wait))
+        return std::move(*change);
       if (wants_messages)
         found.parcels = fetcher_.take(wait);
       else if (!membership_)
@@ -74,6 +110,38 @@ public:
   }
 
 private:
+  std::optional<arrivals> poll_group(milliseconds patience) {
+    using news = kafka::membership::news;
+    if (!membership_)
+      return std::nullopt;
+    const news heard =
+        std::exchange(owes_assignment_, false) ? news::replaced : membership_->poll(patience);
+    if (heard == news::none)
+      return std::nullopt;
+    fetcher_.clear();
+    if (heard == news::recalled)
+      return arrivals{.recalled = true, .trouble = trouble_};
+    return arrivals{
+        .assignment = membership_->share(), .member = membership_->name(), .trouble = trouble_};
+  }
+
+  /// librdkafka says when a connection fails, but not when it is back.
+  void watch_connections() {
+    rd_kafka_poll(reader_.get(), 0); // Connection errors would pile up.
+    if (log_->take_failure()) {
+      fetcher_.doubt();
+      probe_due_ = probe_due_.value_or(steady_clock::now());
+    }
+    if (!probe_due_ || steady_clock::now() < *probe_due_)
+      return;
+    const rd_kafka_metadata_t* answer = nullptr;
+    const bool answers = rd_kafka_metadata(reader_.get(), 0, nullptr, &answer, probe_patience_ms) ==
+                         RD_KAFKA_RESP_ERR_NO_ERROR;
+    const kafka::metadata_ptr unused{answer};
+    trouble_ = answers ? "" : "the brokers do not answer: " + log_->last_failure();
+    probe_due_ = answers ? std::nullopt : std::optional{steady_clock::now() + probe_interval};
+  }
+
   stream_config stream_;
   std::string group_;
   std::shared_ptr<kafka::client_log> log_;
@@ -81,11 +149,20 @@ private:
   kafka::fetcher fetcher_;
   std::optional<kafka::membership> membership_;
   bool owes_assignment_ = false;
+  /// As `check` found it.
+  kafka::retention_map retention_;
+  std::string trouble_;
+  std::optional<steady_clock::time_point> probe_due_;
 };
 
 } // namespace
 
 std::unique_ptr<source> open_kafka_source(const stream_config& stream, const std::string& group) {
+  // Before any connection is made. A property that is unknown is the likelier mistake.
+  std::ignore = kafka::configure(stream, group);
+  for (const diagnostic& problem : kafka::check_security(stream))
+    if (problem.level == severity::error)
+      throw failure{problem};
   return std::make_unique<kafka_source>(stream, group);
 }
 

@@ -1,12 +1,18 @@
 #include "connectors/kafka/membership.hpp"
 
+#include "connectors/kafka/topic_patterns.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <span>
+#include <utility>
 
 namespace penstock::kafka {
 namespace {
+
+/// The whole group waits for this long at most.
+constexpr std::chrono::seconds handover_patience{3};
 
 /// Nothing for an error that passes.
 std::optional<std::string> remedy_for(rd_kafka_resp_err_t error) {
@@ -35,7 +41,7 @@ membership::membership(const stream_config& stream, const std::string& group,
       events_{rd_kafka_queue_get_consumer(member_.get())} {
   rd_kafka_poll_set_consumer(member_.get());
   const partition_list topics{rd_kafka_topic_partition_list_new(0)};
-  for (const std::string& topic : stream.topics)
+  for (const std::string& topic : subscription(stream))
     rd_kafka_topic_partition_list_add(topics.get(), topic.c_str(), RD_KAFKA_PARTITION_UA);
   if (const auto error = rd_kafka_subscribe(member_.get(), topics.get()))
     throw failure{{.where = location_,
@@ -43,18 +49,28 @@ membership::membership(const stream_config& stream, const std::string& group,
                    .fix = "correct `topics`"}};
 }
 
-bool membership::poll(std::chrono::milliseconds patience) {
+membership::news membership::poll(std::chrono::milliseconds patience) {
+  if (recalled_until_ && std::chrono::steady_clock::now() >= *recalled_until_)
+    hand_back();
+  if (std::exchange(has_handed_back_, false))
+    return news::replaced;
   auto wait_ms = static_cast<int>(patience.count());
   while (const event_ptr event{rd_kafka_queue_poll(events_.get(), wait_ms)}) {
     wait_ms = 0;
-    if (rd_kafka_event_type(event.get()) == RD_KAFKA_EVENT_REBALANCE) {
-      rebalance(event.get());
-      return true;
-    }
+    if (rd_kafka_event_type(event.get()) == RD_KAFKA_EVENT_REBALANCE)
+      return rebalance(event.get());
     if (rd_kafka_event_type(event.get()) == RD_KAFKA_EVENT_ERROR)
       report(event.get());
   }
-  return false;
+  return news::none;
+}
+
+void membership::hand_back() {
+  if (!std::exchange(recalled_until_, std::nullopt))
+    return;
+  share_.clear();
+  rd_kafka_assign(member_.get(), nullptr);
+  has_handed_back_ = true;
 }
 
 bool membership::has(const partition_id& partition) const {
@@ -71,18 +87,26 @@ void membership::commit(const checkpoint_map& reached) {
     rd_kafka_commit(member_.get(), offsets.get(), /*async=*/1);
 }
 
-void membership::rebalance(rd_kafka_event_t* event) {
-  share_.clear();
+membership::news membership::rebalance(rd_kafka_event_t* event) {
   if (rd_kafka_event_error(event) != RD_KAFKA_RESP_ERR__ASSIGN_PARTITIONS) {
-    rd_kafka_assign(member_.get(), nullptr);
-    return;
+    recalled_until_ = std::chrono::steady_clock::now() + handover_patience;
+    // Partitions that are lost may be another node's already.
+    if (!share_.empty() && rd_kafka_assignment_lost(member_.get()) == 0)
+      return news::recalled;
+    hand_back();
+    return news::none;
   }
+  share_.clear();
+  const auto release = [this](char* text) { rd_kafka_mem_free(member_.get(), text); };
+  const std::unique_ptr<char, decltype(release)> id{rd_kafka_memberid(member_.get()), release};
+  name_ = id ? id.get() : "";
   const auto* given = rd_kafka_event_topic_partition_list(event);
   for (const auto& entry : std::span{given->elems, static_cast<std::size_t>(given->cnt)})
     share_.push_back({.topic = entry.topic, .number = entry.partition});
   std::ranges::sort(share_);
   // The group counts them as this member's whether or not its client fetches them.
   rd_kafka_assign(member_.get(), partition_list{rd_kafka_topic_partition_list_new(0)}.get());
+  return news::replaced;
 }
 
 void membership::report(rd_kafka_event_t* error) const {

@@ -35,15 +35,17 @@ constexpr auto reserved = std::to_array<reserved_property>({
     {"metadata.broker.list", "", "`brokers` lists the brokers"},
     {"offset.store.method", "", own_checkpoints},
     {"partition.assignment.strategy", "roundrobin", eager},
-    {"topic.blacklist", "", "`topics` lists what is read"},
+    {"topic.blacklist", "^__consumer_offsets$,^__transaction_state$,^__share_group_state$",
+     "`topics` lists what is read"},
 });
 
 std::map<std::string, std::string> defaults_for(const stream_config& stream) {
   std::map<std::string, std::string> defaults{
       {"check.crcs", "true"},
       {"client.id", "penstock"},
-      {"fetch.wait.max.ms", "100"}, // Every other request to a broker waits behind a fetch.
-      {"heartbeat.interval.ms", "1000"},
+      {"enable.ssl.certificate.verification", "true"},
+      {"fetch.wait.max.ms", "100"},     // Every other request to a broker waits behind a fetch.
+      {"heartbeat.interval.ms", "500"}, // How soon a node hears that another has left.
       {"log.thread.name", "false"},
       {"queued.max.messages.kbytes", std::to_string(queue_bytes >> 10U)},
       {"queued.min.messages", std::to_string(queue_messages)},
@@ -53,6 +55,7 @@ std::map<std::string, std::string> defaults_for(const stream_config& stream) {
       {"session.timeout.ms", "10000"},
       {"socket.keepalive.enable", "true"},
       {"socket.nagle.disable", "true"},
+      {"ssl.endpoint.identification.algorithm", "https"},
       {"topic.metadata.refresh.interval.ms", "30000"}, // How soon a new partition is noticed.
   };
   // The queue overshoots by one fetch from each broker, and that after decompression. A larger

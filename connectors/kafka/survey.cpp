@@ -1,41 +1,23 @@
 #include "connectors/kafka/survey.hpp"
 
+#include "connectors/kafka/request.hpp"
+#include "connectors/kafka/topic_patterns.hpp"
+#include "core/text.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
+#include <functional>
+#include <ranges>
 #include <span>
-#include <thread>
 
 namespace penstock::kafka {
 namespace {
 
-using namespace std::chrono_literals;
-using std::chrono::steady_clock;
-
-constexpr auto answer_patience = 8s;
-constexpr auto retry_interval = 100ms;
-/// It only decides on a warning.
-constexpr int settings_patience_ms = 3000;
-
-/// Repeats a request, which takes its timeout, while leaders move and connections break.
-void insist(const client& asker, const stream_config& stream, const auto& request) {
-  const auto deadline = steady_clock::now() + answer_patience;
-  rd_kafka_resp_err_t error = RD_KAFKA_RESP_ERR__TIMED_OUT;
-  for (auto now = steady_clock::now(); now < deadline; now = steady_clock::now()) {
-    error = request(
-        static_cast<int>(std::chrono::ceil<std::chrono::milliseconds>(deadline - now).count()));
-    if (error == RD_KAFKA_RESP_ERR_NO_ERROR)
-      return;
-    std::this_thread::sleep_for(retry_interval);
-  }
-  // The brokers' own errors are positive. For the others, the log knows more.
-  const std::string cause = error < 0 ? asker.log().last_failure() : "";
-  throw failure{{.where = stream.location,
-                 .what = fmt::format("no usable answer from the brokers at {}: {}", stream.brokers,
-                                     cause.empty() ? rd_kafka_err2str(error) : cause),
-                 .fix = "check `brokers`, the addresses that they advertise, and the security "
-                        "settings in `properties`"}};
-}
+/// `topic.blacklist` keeps them out of the subscription, but not out of this answer.
+constexpr std::array<std::string_view, 3> internal_topics{
+    "__consumer_offsets", "__transaction_state", "__share_group_state"};
 
 struct topic_outline {
   std::int32_t partitions = 0;
@@ -62,7 +44,8 @@ topic_outline outline(client& asker, const stream_config& stream, const std::str
     case RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART:
       return refuse("does not exist", "correct `topics`, or start the producer first");
     case RD_KAFKA_RESP_ERR_TOPIC_EXCEPTION:
-      return refuse("has a name that Kafka does not allow", "list whole names, not patterns");
+      return refuse("has a name that Kafka does not allow",
+                    "list one name or pattern in each pair of quotes");
     case RD_KAFKA_RESP_ERR_TOPIC_AUTHORIZATION_FAILED:
       return refuse("is closed to this client", "grant it Read on the topic");
     default:
@@ -73,66 +56,46 @@ topic_outline outline(client& asker, const stream_config& stream, const std::str
   return found;
 }
 
-diagnostic unknown_policy(const stream_config& stream, rd_kafka_resp_err_t error) {
-  return {.where = stream.location,
-          .what = fmt::format("cannot tell whether the topics are compacted: {}",
-                              rd_kafka_err2str(error)),
-          .fix = "grant this client DescribeConfigs on them, or see that cleanup.policy is delete",
-          .level = severity::warning};
-}
-
-bool is_compacted(const rd_kafka_ConfigResource_t* topic) {
-  std::size_t count = 0;
-  const auto* const* entries = rd_kafka_ConfigResource_configs(topic, &count);
-  return std::ranges::any_of(std::span{entries, count}, [](const auto* entry) {
-    const char* value = rd_kafka_ConfigEntry_value(entry);
-    return rd_kafka_ConfigEntry_name(entry) == std::string_view{"cleanup.policy"} &&
-           value != nullptr && std::string_view{value}.find("compact") != std::string_view::npos;
+/// Those that this client may see.
+std::map<std::string, std::int32_t> all_topics(const client& asker, const stream_config& stream) {
+  std::map<std::string, std::int32_t> found;
+  insist(asker, stream, [&](int timeout_ms) {
+    const rd_kafka_metadata_t* answer = nullptr;
+    if (const auto error = rd_kafka_metadata(asker.get(), 1, nullptr, &answer, timeout_ms))
+      return error;
+    const metadata_ptr metadata{answer};
+    for (const auto& topic :
+         std::span{metadata->topics, static_cast<std::size_t>(metadata->topic_cnt)})
+      if (std::ranges::count(internal_topics, std::string_view{topic.topic}) == 0)
+        found[topic.topic] = topic.partition_cnt;
+    return RD_KAFKA_RESP_ERR_NO_ERROR;
   });
+  return found;
 }
 
-event_ptr describe(const client& asker, const std::vector<std::string>& topics) {
-  std::vector<owned<rd_kafka_ConfigResource_t, rd_kafka_ConfigResource_destroy>> owners;
-  std::vector<rd_kafka_ConfigResource_t*> resources;
-  for (const std::string& topic : topics) {
-    owners.emplace_back(rd_kafka_ConfigResource_new(RD_KAFKA_RESOURCE_TOPIC, topic.c_str()));
-    resources.push_back(owners.back().get());
+void add_matches(const client& asker, const stream_config& stream, topic_list& found) {
+  const auto all = all_topics(asker, stream);
+  const auto names = std::views::keys(all);
+  for (const std::string& pattern : stream.topics | std::views::filter(is_pattern)) {
+    const auto matches = matching(stream, pattern, {names.begin(), names.end()});
+    for (const std::string& name : matches)
+      found.partition_counts[name] = all.at(name);
+    if (matches.empty())
+      found.problems.push_back({.where = stream.location,
+                                .what = fmt::format("no topic matches {}", pattern),
+                                .fix = "correct `topics`, or start the producer first",
+                                .level = severity::warning});
   }
-  const owned<rd_kafka_AdminOptions_t, rd_kafka_AdminOptions_destroy> options{
-      rd_kafka_AdminOptions_new(asker.get(), RD_KAFKA_ADMIN_OP_DESCRIBECONFIGS)};
-  rd_kafka_AdminOptions_set_request_timeout(options.get(), settings_patience_ms, nullptr, 0);
-  const queue_ptr answers{rd_kafka_queue_new(asker.get())};
-  rd_kafka_DescribeConfigs(asker.get(), resources.data(), resources.size(), options.get(),
-                           answers.get());
-  return event_ptr{rd_kafka_queue_poll(answers.get(), 2 * settings_patience_ms)};
-}
-
-void warn_of_compaction(const client& asker, const stream_config& stream,
-                        const std::vector<std::string>& topics, std::vector<diagnostic>& problems) {
-  const event_ptr answer = describe(asker, topics);
-  auto refusal = answer ? rd_kafka_event_error(answer.get()) : RD_KAFKA_RESP_ERR__TIMED_OUT;
-  if (refusal == RD_KAFKA_RESP_ERR_NO_ERROR) {
-    std::size_t count = 0;
-    const auto* const* described = rd_kafka_DescribeConfigs_result_resources(answer.get(), &count);
-    for (const auto* topic : std::span{described, count}) {
-      if (const auto error = rd_kafka_ConfigResource_error(topic))
-        refusal = error;
-      else if (is_compacted(topic))
-        problems.push_back(
-            {.where = stream.location,
-             .what = fmt::format("topic {} is compacted", rd_kafka_ConfigResource_name(topic)),
-             .effect = "a delete or a partial update that is compacted before it is read is lost",
-             .fix = "set its cleanup.policy to delete, or min.compaction.lag.ms above any lag",
-             .level = severity::warning});
-    }
-  }
-  if (refusal != RD_KAFKA_RESP_ERR_NO_ERROR)
-    problems.push_back(unknown_policy(stream, refusal));
+  if (found.partition_counts.empty())
+    for (diagnostic& problem : found.problems)
+      problem.level = severity::error;
 }
 
 /// To Kafka, the two edges of a partition are special times. This asks each leader once.
 void find_edges(const client& asker, const stream_config& stream, std::int64_t time,
                 std::int64_t extent::* edge, extent_map& extents) {
+  if (extents.empty())
+    return;
   insist(asker, stream, [&](int timeout_ms) {
     const partition_list list{rd_kafka_topic_partition_list_new(0)};
     for (const auto& [partition, unused] : extents)
@@ -143,47 +106,81 @@ void find_edges(const client& asker, const stream_config& stream, std::int64_t t
     for (const auto& entry : std::span{list->elems, extents.size()}) {
       if (entry.err != RD_KAFKA_RESP_ERR_NO_ERROR)
         return entry.err;
-      if (entry.offset < 0)
+      if (entry.offset < 0 && time < 0)
         return RD_KAFKA_RESP_ERR_OFFSET_NOT_AVAILABLE;
-      extents.at({.topic = entry.topic, .number = entry.partition}).*edge = entry.offset;
+      extent& offsets = extents.at({.topic = entry.topic, .number = entry.partition});
+      offsets.*edge = entry.offset < 0 ? offsets.end : entry.offset; // No message is that late.
     }
     return RD_KAFKA_RESP_ERR_NO_ERROR;
   });
 }
 
+std::chrono::milliseconds session_timeout(const client& asker) {
+  std::array<char, 32> text{};
+  std::size_t size = text.size();
+  rd_kafka_conf_get(rd_kafka_conf(asker.get()), "session.timeout.ms", text.data(), &size);
+  return std::chrono::milliseconds{parse_number<int>(text.data()).value()};
+}
+
 } // namespace
 
-std::vector<diagnostic> check_topics(client& asker, const stream_config& stream) {
-  std::vector<diagnostic> problems;
-  std::vector<std::string> present;
-  try {
-    for (const std::string& topic : stream.topics) {
-      if (auto problem = outline(asker, stream, topic).problem)
-        problems.push_back(std::move(*problem));
-      else
-        present.push_back(topic);
-    }
-  } catch (const failure& silence) {
-    problems.push_back(silence.problem());
-    return problems;
+topic_list list_topics(client& asker, const stream_config& stream) {
+  topic_list found;
+  for (const std::string& topic : stream.topics | std::views::filter(std::not_fn(is_pattern))) {
+    if (auto [partitions, problem] = outline(asker, stream, topic); problem)
+      found.problems.push_back(std::move(*problem));
+    else
+      found.partition_counts[topic] = partitions;
   }
-  if (!present.empty())
-    warn_of_compaction(asker, stream, present, problems);
-  return problems;
+  if (std::ranges::any_of(stream.topics, is_pattern))
+    add_matches(asker, stream, found);
+  return found;
 }
 
 extent_map find_extents(client& asker, const stream_config& stream) {
+  const topic_list topics = list_topics(asker, stream);
+  for (const diagnostic& problem : topics.problems)
+    if (problem.level == severity::error)
+      throw failure{problem};
   extent_map extents;
-  for (const std::string& topic : stream.topics) {
-    const auto [partitions, problem] = outline(asker, stream, topic);
-    if (problem)
-      throw failure{*problem};
+  for (const auto& [topic, partitions] : topics.partition_counts)
     for (std::int32_t number = 0; number < partitions; ++number)
       extents.try_emplace({.topic = topic, .number = number});
-  }
   find_edges(asker, stream, RD_KAFKA_OFFSET_BEGINNING, &extent::first, extents);
   find_edges(asker, stream, RD_KAFKA_OFFSET_END, &extent::end, extents);
   return extents;
+}
+
+extent_map narrow_extents(const client& asker, const stream_config& stream, extent_map whole,
+                          std::chrono::milliseconds since) {
+  find_edges(asker, stream, std::max<std::int64_t>(since.count(), 0), &extent::first, whole);
+  for (extent& offsets : std::views::values(whole)) // Messages may have come meanwhile.
+    offsets.end = std::max(offsets.first, offsets.end);
+  return whole;
+}
+
+std::optional<roster> find_roster(const client& asker, const stream_config& stream,
+                                  const std::string& group) {
+  std::optional<roster> found;
+  insist(asker, stream, [&](int timeout_ms) {
+    const event_ptr answer = administer(asker, timeout_ms, [&](auto* options, auto* answers) {
+      const char* name = group.c_str();
+      rd_kafka_DescribeConsumerGroups(asker.get(), &name, 1, options, answers);
+    });
+    if (const auto error = error_of(answer))
+      return error;
+    std::size_t count = 0;
+    const auto* described = *rd_kafka_DescribeConsumerGroups_result_groups(answer.get(), &count);
+    if (const auto error = rd_kafka_error_code(rd_kafka_ConsumerGroupDescription_error(described)))
+      return error == RD_KAFKA_RESP_ERR__UNSUPPORTED_FEATURE ? RD_KAFKA_RESP_ERR_NO_ERROR : error;
+    found = roster{.grace = session_timeout(asker)};
+    for (std::size_t index = 0; index < rd_kafka_ConsumerGroupDescription_member_count(described);
+         ++index)
+      found->members.emplace(rd_kafka_MemberDescription_consumer_id(
+          rd_kafka_ConsumerGroupDescription_member(described, index)));
+    return RD_KAFKA_RESP_ERR_NO_ERROR;
+  });
+  return found;
 }
 
 } // namespace penstock::kafka

@@ -54,7 +54,8 @@ void check_rights(connection& session, std::span<const table* const> written,
             "the user lacks {}{}", *rights.begin(),
             rights.size() > 1 ? fmt::format(", and {} more rights there", rights.size() - 1) : ""),
         .effect = "the job could not write",
-        .fix = fmt::format("GRANT {}SELECT, INSERT, UPDATE, DELETE ON {}.* to the user",
+        .fix = fmt::format("GRANT {}SELECT, INSERT, UPDATE, DELETE ON {}.* to the user; `check "
+                           "--grants` prints all that it needs",
                            is_own ? "CREATE, " : "", speech.quote(database)),
     });
   }

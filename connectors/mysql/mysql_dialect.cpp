@@ -109,6 +109,10 @@ public:
     return {"INSERT INTO " + name_of(target.name), std::move(update)};
   }
 
+  [[nodiscard]] std::string_view clock() const override {
+    return "SELECT CAST(UNIX_TIMESTAMP(NOW(3)) * 1000 AS SIGNED)";
+  }
+
   [[nodiscard]] std::vector<std::string> creation(const table& own) const override {
     std::string columns;
     for (const column& slot : own.columns) {

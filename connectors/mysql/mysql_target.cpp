@@ -3,6 +3,7 @@
 #include "connectors/mysql/mysql_checks.hpp"
 #include "connectors/mysql/mysql_connection.hpp"
 #include "connectors/mysql/mysql_dialect.hpp"
+#include "connectors/mysql/mysql_grants.hpp"
 #include "connectors/mysql/mysql_schema.hpp"
 #include "connectors/sql/sql_target.hpp"
 
@@ -11,7 +12,7 @@ namespace {
 
 class mysql_engine final : public engine {
 public:
-  explicit mysql_engine(const endpoint& address) : session_{address} {}
+  explicit mysql_engine(const endpoint& address) : session_{address}, user_{address.user} {}
 
   connection& session() override { return session_; }
   [[nodiscard]] const dialect& speech() const override { return mysql_dialect(); }
@@ -42,8 +43,13 @@ public:
     return check_mysql(session_, written, created);
   }
 
+  [[nodiscard]] std::vector<std::string> grants(std::span<const permission> needed) const override {
+    return mysql_grants(user_, needed);
+  }
+
 private:
   mysql_connection session_;
+  std::string user_;
 };
 
 } // namespace

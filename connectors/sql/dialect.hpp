@@ -44,6 +44,9 @@ public:
   /// the same key, and be refused as a conflict if any other row is in the way.
   [[nodiscard]] virtual wrapping upsert(const table& target,
                                         std::span<const std::size_t> columns) const = 0;
+  /// A query for the server's time, in milliseconds since 1970.
+  [[nodiscard]] virtual std::string_view clock() const = 0;
+
   /// Statements that create one of Penstock's own tables, unless it exists.
   [[nodiscard]] virtual std::vector<std::string> creation(const table& own) const = 0;
   /// A column, as CREATE TABLE and ALTER TABLE take it.

@@ -20,6 +20,15 @@ struct side_effect {
   std::string name;
 };
 
+/// What a user may do to some tables.
+struct permission {
+  enum class level : std::uint8_t { read, write, alter };
+
+  level up_to = level::read;
+  /// Globs.
+  table_name on;
+};
+
 /// All that a SQL engine adds to become a target.
 class engine {
 public:
@@ -42,6 +51,12 @@ public:
   /// What prevents writing these tables, and creating those. Changes nothing.
   [[nodiscard]] virtual std::vector<diagnostic> check(std::span<const table* const> written,
                                                       std::span<const table* const> created) = 0;
+  /// Statements that give the user these. None where the engine has no users. Does not connect.
+  [[nodiscard]] virtual std::vector<std::string>
+  grants(std::span<const permission> /*needed*/) const {
+    return {};
+  }
+
   /// Lasting settings, made before a job first writes.
   virtual void prepare() {}
 };

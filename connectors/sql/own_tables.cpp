@@ -42,6 +42,9 @@ own_tables::own_tables(bool has_databases)
       held{define(has_databases, "held",
                   {job(), text("table_schema", 128), text("table_name", 128), text("id", 64)},
                   {text("reason", 16), text("record")})},
+      nodes{define(has_databases, "nodes", {job(), text("node", 64)},
+                   {integer("seen_at"), text("record")})},
+      jobs{define(has_databases, "jobs", {job()}, {text("routing")})},
       meta{define(has_databases, "meta", {text("name", 64)}, {text("value")})} {}
 
 } // namespace penstock

@@ -9,13 +9,15 @@ namespace penstock {
 /// What Penstock keeps in a target, beside the data, so that both are restored or fail over
 /// together. The columns and their order are a stored format.
 struct own_tables {
-  static constexpr int format_version = 1;
+  static constexpr int format_version = 2;
+  /// Each format has only added tables. This one added `nodes` and `jobs`.
+  static constexpr int first_with_nodes = 2;
 
   explicit own_tables(bool has_databases);
 
   /// In the order to create them: once `meta` has the version, the others exist.
-  [[nodiscard]] std::array<const table*, 4> all() const {
-    return {&owners, &checkpoints, &held, &meta};
+  [[nodiscard]] std::array<const table*, 6> all() const {
+    return {&owners, &checkpoints, &held, &nodes, &jobs, &meta};
   }
 
   /// (job, stream, topic, number), token
@@ -25,6 +27,10 @@ struct own_tables {
   table checkpoints;
   /// (job, table_schema, table_name, id), reason, record
   table held;
+  /// (job, node), seen_at, record
+  table nodes;
+  /// (job), routing
+  table jobs;
   /// (name), value
   table meta;
 };

@@ -2,12 +2,16 @@
 
 #include "connectors/sql/alterations.hpp"
 #include "connectors/sql/held_record.hpp"
+#include "connectors/sql/sql_records.hpp"
 #include "connectors/sql/sql_transaction.hpp"
 #include "core/text.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <functional>
+#include <iterator>
+#include <ranges>
 
 namespace penstock {
 namespace {
@@ -34,7 +38,9 @@ public:
   sql_target(std::unique_ptr<engine> server, std::string location, const std::string& job)
       : server_{std::move(server)}, location_{std::move(location)},
         own_{server_->speech().has_databases()}, rows_{server_->session(), server_->speech()},
-        held_{*server_, own_.held, job}, store_{*server_, own_, job} {}
+        held_{*server_, own_.held, job}, store_{*server_, own_, job},
+        records_{*server_, own_, job,
+                 [this] { return stored_version() >= own_tables::first_with_nodes; }} {}
 
   [[nodiscard]] bool has_lanes() const override { return server_->has_lanes(); }
 
@@ -57,15 +63,37 @@ public:
   std::vector<diagnostic> check(const catalog& tables) override {
     std::vector<const table*> written = tables.tables();
     const auto own = own_.all();
-    written.insert(written.end(), own.begin(), own.end());
+    const bool is_current = stored_version() == own_tables::format_version;
+    std::ranges::copy_if(own, std::back_inserter(written),
+                         [&](const table* each) { return !is_current || each != &own_.meta; });
     std::vector<diagnostic> problems =
-        server_->check(written, std::span{own}.first(is_prepared() ? 0 : own.size()));
+        server_->check(written, std::span{own}.first(is_current ? 0 : own.size()));
     for (const side_effect& effect : server_->side_effects())
       if (tables.find_table(effect.table) != nullptr)
         problems.push_back(warn_of(effect));
     for (diagnostic& problem : problems)
       problem.where = location_;
     return problems;
+  }
+
+  [[nodiscard]] std::vector<std::string> provisioning(std::span<const rule> rules,
+                                                      endpoint_role as) const override {
+    using level = permission::level;
+    std::vector<permission> needed;
+    for (const rule& by : rules | std::views::filter(std::not_fn(&rule::exclude)))
+      needed.push_back(
+          as == endpoint_role::source
+              ? permission{level::read, by.from}
+              : permission{by.ddl == ddl_policy::additive ? level::alter : level::write,
+                           by.destination_pattern()});
+    std::vector<std::string> statements;
+    if (as == endpoint_role::target) {
+      statements = creation();
+      for (const table* own : own_.all())
+        needed.push_back({own == &own_.meta ? level::read : level::write, own->name});
+    }
+    std::ranges::move(server_->grants(needed), std::back_inserter(statements));
+    return statements;
   }
 
   std::vector<row> read_rows(const table& of, std::span<const row_key> keys) override {
@@ -79,38 +107,18 @@ public:
 
   void alter(const std::string& ddl) override { server_->session().run({ddl}); }
 
-  bool is_prepared() override {
-    if (std::ranges::count(server_->list_tables(), own_.meta.name) == 0)
-      return false;
-    const row_key key{std::array{value{version_name}}};
-    const std::vector<row> found = rows_.read(own_.meta, std::array{key}, lock_mode::none);
-    if (found.empty())
-      return false;
-    if (const value version = found[0][1];
-        parse_number<int>(version.bytes()) != own_tables::format_version)
-      throw failure{{
-          .where = location_,
-          .what =
-              fmt::format("{} has format {}, and this release reads format {}",
-                          to_string(own_.meta.name), version.bytes(), own_tables::format_version),
-          .effect = "nothing was written",
-          .fix = "use the release that last wrote to this target, or a newer one",
-      }};
-    return true;
-  }
+  bool is_prepared() override { return stored_version() > 0; }
 
   void prepare() override {
-    if (is_prepared())
+    if (stored_version() == own_tables::format_version)
       return;
     server_->prepare();
-    for (const table* own : own_.all())
-      for (std::string& text : server_->speech().creation(*own))
-        server_->session().run({std::move(text)});
-    const std::string version = std::to_string(own_tables::format_version);
-    rows_.write(own_.meta, std::array{row{std::array{value{version_name}, value{version}}}});
+    for (std::string& text : creation())
+      server_->session().run({std::move(text)});
   }
 
   transaction& store() override { return store_; }
+  job_records& records() override { return records_; }
   void keep_alive() override { server_->session().run({"SELECT 1"}); }
 
   std::vector<held_entry> list_held(const table_name& table, const std::string& after_id) override {
@@ -135,12 +143,49 @@ public:
   }
 
 private:
+  /// Zero before any job has run here.
+  int stored_version() {
+    if (version_ == own_tables::format_version ||
+        std::ranges::count(server_->list_tables(), own_.meta.name) == 0)
+      return version_;
+    const row_key key{std::array{value{version_name}}};
+    const std::vector<row> found = rows_.read(own_.meta, std::array{key}, lock_mode::none);
+    if (found.empty())
+      return 0;
+    const int version = parse_number<int>(found[0][1].bytes()).value_or(0);
+    if (version < 1 || version > own_tables::format_version)
+      throw failure{{
+          .where = location_,
+          .what = fmt::format("{} has format {}, and this release reads up to format {}",
+                              to_string(own_.meta.name), found[0][1].bytes(),
+                              own_tables::format_version),
+          .effect = "nothing was written",
+          .fix = "use the release that last wrote to this target, or a newer one",
+      }};
+    return version_ = version;
+  }
+
+  /// They may be run again, and by several nodes at once.
+  [[nodiscard]] std::vector<std::string> creation() const {
+    std::vector<std::string> statements;
+    for (const table* own : own_.all())
+      for (std::string& text : server_->speech().creation(*own))
+        if (std::ranges::count(statements, text) == 0)
+          statements.push_back(std::move(text));
+    const wrapping around = server_->speech().upsert(own_.meta, std::array<std::size_t, 2>{0, 1});
+    statements.push_back(fmt::format("{} (name, value) VALUES ('{}', '{}'){}", around.before,
+                                     version_name, own_tables::format_version, around.after));
+    return statements;
+  }
+
   std::unique_ptr<engine> server_;
   std::string location_;
   own_tables own_;
   row_store rows_;
   held_table held_;
   sql_transaction store_;
+  sql_records records_;
+  int version_ = 0;
 };
 
 } // namespace

@@ -60,6 +60,10 @@ public:
                     key_columns(target), update.text, same_row.text, sqlite_conflict_function)};
   }
 
+  [[nodiscard]] std::string_view clock() const override {
+    return "SELECT CAST((julianday('now') - julianday('1970-01-01')) * 86400000 AS INTEGER)";
+  }
+
   [[nodiscard]] std::vector<std::string> creation(const table& own) const override {
     std::string columns;
     for (const column& slot : own.columns)

@@ -27,7 +27,7 @@ daemon_running() {
 }
 
 # kill_daemon FOLDER
-# There is no clean shutdown, since the caller is about to discard the data.
+# There is no clean shutdown, since the caller wants a crash or is about to discard the data.
 kill_daemon() {
     local pid deadline=$((SECONDS + 30))
     daemon_running "$1" || return 0

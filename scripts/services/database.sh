@@ -36,6 +36,8 @@ END
         --innodb-buffer-pool-size=512M
         --max-allowed-packet=256M
         --max-connections=300
+        --ssl-cert="${certificates:?}/localhost.pem"
+        --ssl-key="$certificates/localhost.key"
     )
     start_daemon "$server" --no-defaults "${options[@]}" "${@:3}"
 }

@@ -3,7 +3,8 @@
 
 source "${scripts:?}/services/java.sh"
 
-ports=(19092 19093)
+# Clear text, the controller, TLS, and SASL over TLS.
+ports=(19092 19093 19094 19095)
 packages=(default-jre-headless maven kcat)
 address=127.0.0.1:${ports[0]}
 java_command kafka
@@ -14,14 +15,22 @@ download() {
 
 configure() {
     local controller=127.0.0.1:${ports[1]} max_message_bytes=$((64 * 1024 * 1024))
+    local secure=SSL://localhost:${ports[2]},SASL_SSL://localhost:${ports[3]}
     cat >server.properties <<END
 process.roles=broker,controller
 node.id=1
 controller.quorum.voters=1@$controller
 controller.listener.names=CONTROLLER
-listeners=PLAINTEXT://$address,CONTROLLER://$controller
-advertised.listeners=PLAINTEXT://$address
+listeners=PLAINTEXT://$address,CONTROLLER://$controller,${secure//localhost/127.0.0.1}
+advertised.listeners=PLAINTEXT://$address,$secure
+listener.security.protocol.map=CONTROLLER:PLAINTEXT,PLAINTEXT:PLAINTEXT,SSL:SSL,SASL_SSL:SASL_SSL
 log.dirs=data
+
+ssl.keystore.type=PEM
+ssl.keystore.location=${certificates:?}/keystore.pem
+sasl.enabled.mechanisms=PLAIN
+listener.name.sasl_ssl.plain.sasl.jaas.config=\
+org.apache.kafka.common.security.plain.PlainLoginModule required user_penstock="penstock-test";
 
 auto.create.topics.enable=false
 message.max.bytes=$max_message_bytes

@@ -1,49 +1,10 @@
-#include "tests/rig/trial.hpp"
+#include "tests/rig/kafka_trial.hpp"
 #include "tests/support/catch.hpp"
-#include "tests/support/topic.hpp"
-
-#include <absl/strings/str_split.h>
-#include <fmt/core.h>
 
 #include <csignal>
 
 namespace penstock::test {
 namespace {
-
-constexpr int partitions = 4;
-
-struct kafka_trial : trial {
-  kafka_trial(const std::string& brokers, const std::string& engine)
-      : trial{engine, {"CREATE TABLE seat (id INT PRIMARY KEY, place INT NOT NULL UNIQUE)"}},
-        stream{brokers, partitions} {
-    input = fmt::format("brokers = \"{}\"\ntopics = [\"{}\"]\n"
-                        "properties = {{ \"session.timeout.ms\" = 6000 }}",
-                        brokers, stream.name());
-  }
-
-  /// Every row takes the place of a neighbour, which is on another partition.
-  void move_everyone() {
-    ++round;
-    for (int id = 0; id < seats; ++id)
-      stream.send(id % partitions, insert("seat", fmt::format(R"({{"id":"{}","place":"{}"}})", id,
-                                                              (id + round) % seats)));
-    stream.flush();
-  }
-
-  [[nodiscard]] bool is_right() {
-    return checkpointed() == std::int64_t{round} * seats &&
-           target.run(fmt::format("SELECT COUNT(*) FROM seat WHERE place = (id + {}) % {}", round,
-                                  seats)) == lines{std::to_string(seats)};
-  }
-
-  static constexpr int seats = 200;
-  topic stream;
-  int round = 0;
-};
-
-bool has_half(const process& node) {
-  return node.log().ends_with("partitions assigned to this node: 2\n");
-}
 
 TEST_CASE("a run to the end of a topic resumes from its checkpoints, and mirrors them") {
   const auto brokers = server("kafka");
@@ -94,13 +55,8 @@ TEST_CASE(
   job.settings = R"(ddl = "additive")";
   const auto one = job.start();
   const auto other = job.start();
-  REQUIRE(eventually([&] { return has_half(*one) && has_half(*other); }));
-  const auto rebalances = [&] {
-    const lines parts = absl::StrSplit(one->log() + other->log(), "this node: 0");
-    return parts.size();
-  };
-  const auto rebalances_before = rebalances();
-
+  REQUIRE(eventually([&] { return has_share(*one, 2) && has_share(*other, 2); }));
+  const auto rebalances_before = rebalances(*one) + rebalances(*other);
   job.stream.send(1, insert("seat", R"({"id":"2","place":"2","price":"9"})"));
   job.stream.send(2, insert("seat", R"({"id":"1","place":"1"})"));
   job.stream.flush();
@@ -110,7 +66,7 @@ TEST_CASE(
   job.stream.flush();
   REQUIRE(eventually([&] { return job.checkpointed() == 3; }));
   CHECK(job.rows("seat") == lines{"1|1|5", "2|2|9"});
-  CHECK(rebalances() == rebalances_before);
+  CHECK(rebalances(*one) + rebalances(*other) == rebalances_before);
 }
 
 TEST_CASE("two nodes share a topic, and one that was frozen wakes without undoing anything") {
@@ -120,7 +76,7 @@ TEST_CASE("two nodes share a topic, and one that was frozen wakes without undoin
   kafka_trial job{*brokers, "mariadb"};
   const auto steady = job.start();
   const auto frozen = job.start();
-  REQUIRE(eventually([&] { return has_half(*steady) && has_half(*frozen); }));
+  REQUIRE(eventually([&] { return has_share(*steady, 2) && has_share(*frozen, 2); }));
   const auto require_right = [&] {
     const bool is_right = eventually([&] { return job.is_right(); });
     INFO(steady->log() + "\n" + frozen->log());

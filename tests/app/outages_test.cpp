@@ -18,10 +18,6 @@ bool reaches(trial& job, std::int64_t offsets) {
   return eventually([&] { return job.checkpointed() == offsets; });
 }
 
-bool logs(const process& running, const std::string& text) {
-  return eventually([&] { return running.log().find(text) != std::string::npos; });
-}
-
 TEST_CASE("P1: a target that is down is waited for, and nothing is skipped") {
   if (server_engines().empty())
     return;
@@ -34,7 +30,7 @@ TEST_CASE("P1: a target that is down is waited for, and nothing is skipped") {
 
   between.set_down(true);
   job.send(0, payment(2, 200));
-  REQUIRE(logs(*running, "in trouble"));
+  REQUIRE(running->logs("in trouble"));
   CHECK(job.checkpointed() == 1);
 
   between.set_down(false);
@@ -106,7 +102,7 @@ TEST_CASE("after a failover to a replica that is behind, the job goes back to it
   REQUIRE(reaches(job, 2));
 
   between.set_down(true);
-  REQUIRE(logs(*running, "in trouble"));
+  REQUIRE(running->logs("in trouble"));
   job.target.run("DELETE FROM pay WHERE id = 2");
   job.target.run("UPDATE _penstock.checkpoints SET next_offset = 1, fingerprint = " +
                  fingerprint.at(0) + ours);
@@ -139,9 +135,9 @@ TEST_CASE("a locked table is waited for, and a second signal gives up without lo
   }));
 
   running->signal(SIGTERM);
-  REQUIRE(logs(*running, "signal again"));
+  REQUIRE(running->logs("signal again"));
   running->signal(SIGINT);
-  REQUIRE(logs(*running, "second signal"));
+  REQUIRE(running->logs("second signal"));
   locker.reset();
   CHECK(running->finish().status == 3);
   CHECK(job.checkpointed() == 1);

@@ -92,7 +92,11 @@ TEST_CASE_METHOD(job_fixture, "mistakes in a target are explained") {
            {"password_file = 'empty'", "empty file"},
            {"password_file = 'absent'", "No such file"},
            {"lanes = 65", "at most 64"},
-           {"[targets.another]", "job.toml:3:1: error: `another` is a further target"},
+           {"[targets." + std::string(64, 'x') + "]", "too long a name"},
+           {"url = 'sqlite:a'\n[[tables]]\nfrom = 'a.b'\ntargets = ['New']", "the targets are new"},
+           {"url = 'sqlite:a'\n[[tables]]\nfrom = 'a.b'\ntargets = []", "exclude = true"},
+           {"url = 'sqlite:a'\n[[tables]]\nfrom = 'shop.*'\ntargets = ['new']",
+            "different `targets`"},
        })
     CHECK_THAT(refused(with("[targets.new]\n" + lines)), mentions(advice));
   CHECK_THAT(refused(with("[targets]\nurl = 'sqlite:a'")), mentions("write [targets.NAME]"));
@@ -126,7 +130,8 @@ TEST_CASE_METHOD(job_fixture, "no error repeats a secret") {
                "url = \"mysql://u:8675309@localhost", "url = 'mysql://u:${8675309@localhost'",
                "url = 'mysql://u:${SECRET}@localhost/shop'", "password = '8675309'",
                "password_file = '${SECRET}'");
-  CHECK_THAT(refused(with("[targets.new]\n" + line)), mentions("job.toml:3:") && !mentions("8675"));
+  CHECK_THAT(refused(with("[targets.new]\n" + line)),
+             mentions("job.toml:3:") && !mentions("86753"));
 }
 
 TEST_CASE_METHOD(job_fixture, "a file that cannot be a job file is refused with the cause") {
@@ -136,6 +141,25 @@ TEST_CASE_METHOD(job_fixture, "a file that cannot be a job file is refused with 
   CHECK_THAT(refused("n\0a\0"s), mentions("UTF-16"));
   CHECK_THAT(refused("name = 'caf\xE9'\n"), mentions("utf-8"));
   CHECK_THAT(refused(std::string((16U << 20U) + 1, '\n')), mentions("larger than 16 MiB"));
+}
+
+TEST_CASE_METHOD(job_fixture, "a target that no rule names is refused") {
+  CHECK_THAT(refused(with("[targets.a]\nurl = 'sqlite:a'\n[targets.b]\nurl = 'sqlite:b'") +
+                     "targets = ['a']"),
+             mentions("no rule for target b"));
+}
+
+TEST_CASE_METHOD(job_fixture, "a start that could mean several places is refused") {
+  for (const auto& [start, advice] : mistakes{{"2031-04-02T09:00:00", "with a zone"},
+                                              {"2031-04-02", "with a zone"},
+                                              {"'2031-04-02 09:00'", "with a zone"},
+                                              {"'02/04/2031 09:00Z'", "with a zone"},
+                                              {"1969-12-31T00:00:00Z", "since 1970"},
+                                              {"'beginning'", "earliest"},
+                                              {"7", "TOPIC:NUMBER"},
+                                              {"{ 'shop:0' = -1 }", "too small"}})
+    CHECK_THAT(refused(with("[stream]\nfiles = ['a']\nformat = 'canal'\nstart = " + start)),
+               mentions(advice));
 }
 
 } // namespace

@@ -47,9 +47,9 @@ TEST_CASE_METHOD(job_fixture, "every key of a job file reaches the job") {
                                                                       {"client.id", ""},
                                                                       {"fetch.min.bytes", "9"}});
   CHECK(read.sources.at(0).user == "reader");
-  CHECK(read.target.name == "new");
-  CHECK(read.target.password == " pass word ");
-  CHECK(read.target.lanes == 8);
+  CHECK(read.targets.at(0).name == "new");
+  CHECK(read.targets.at(0).password == " pass word ");
+  CHECK(read.targets.at(0).lanes == 8);
 
   const rule& only = read.rules.at(0);
   CHECK_THAT(only.location, mentions("job.toml:17:5"));
@@ -64,8 +64,8 @@ TEST_CASE_METHOD(job_fixture, "every key of a job file reaches the job") {
 TEST_CASE_METHOD(job_fixture, "the smallest job writes to SQLite beside its file") {
   const job read = accepted(with(""));
   CHECK(read.state_dir == folder.path() / "var/orders");
-  CHECK(read.target.scheme == "sqlite");
-  CHECK(read.target.file == folder.path() / "orders.db");
+  CHECK(read.targets.at(0).scheme == "sqlite");
+  CHECK(read.targets.at(0).file == folder.path() / "orders.db");
   CHECK_FALSE(read.stream);
 }
 
@@ -112,7 +112,7 @@ TEST_CASE_METHOD(job_fixture, "a variable in a URL may hold any punctuation") {
                {"URL", "mysql://u:a%40b@localhost"},
                {"FOLDER", "/data/50%25 off?"}};
   const auto target = [&](const std::string& url) {
-    return accepted(with("[targets.new]\nurl = '" + url + "'")).target;
+    return accepted(with("[targets.new]\nurl = '" + url + "'")).targets.at(0);
   };
   const endpoint server = target("mysql://u:${PASSWORD}@${SERVER}?tls=verify&ca=${FOLDER}/ca");
   CHECK(server.password == variables.at("PASSWORD"));

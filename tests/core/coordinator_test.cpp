@@ -22,9 +22,13 @@ struct stage final : crew {
   void stop_reading(claim_ptr) override { readings.clear(); }
   void find_ends() override { finding_ends = true; }
   void unpack(parcel arrival) override { unpacking = std::move(arrival); }
-  void claim(std::vector<claim_ptr> claims) override { claiming = claims.at(0); }
-  void save(std::vector<claimed_progress> progress) override { saving = std::move(progress); }
-  void retry(retry_scope given) override {
+  void hand_back() override { handed_back = true; }
+  void announce(node_report given) override { announcing = std::move(given); }
+  void claim(target_id, std::vector<claim_ptr> claims) override { claiming = claims.at(0); }
+  void save(target_id, std::vector<claimed_progress> progress) override {
+    saving = std::move(progress);
+  }
+  void retry(target_id, retry_scope given) override {
     retrying = true;
     scope = std::move(given);
   }
@@ -35,18 +39,23 @@ struct stage final : crew {
   void pass(std::chrono::milliseconds time) {
     boss.set_time(now += time);
     boss.advance();
+    if (announcing) {
+      said = std::exchange(announcing, std::nullopt).value();
+      boss.announced(0);
+      boss.advance();
+    }
   }
 
   void grant(std::int64_t offset) {
     REQUIRE(claiming);
     owner = std::exchange(claiming, nullptr);
-    boss.claimed({{owner, checkpoint{{offset}}}});
+    boss.claimed(0, {{owner, checkpoint{{offset}}}});
   }
 
   /// One change is read, up to `next`. Returns the receipt that settles it.
   receipt deliver(std::int64_t next, bool at_end = false) {
     boss.arrived({.parcels = {{.owner = owner, .next = {next}, .at_end = at_end}}});
-    boss.unpacked({.owner = owner, .parcel = unpacking.id, .changes = 1, .counts = {.read = 1}});
+    boss.unpacked({.owner = owner, .parcel = unpacking.id, .changes = {1}, .counts = {.read = 1}});
     return {.settled = {{{unpacking.id, owner}, 1}},
             .freed_bytes = unpacking.cost_bytes(),
             .counts = {.written = 1}};
@@ -56,7 +65,7 @@ struct stage final : crew {
   std::optional<std::int64_t> answer_save(const save_report& report = {}) {
     REQUIRE(saving);
     const auto progress = std::exchange(saving, std::nullopt).value();
-    boss.saved(report);
+    boss.saved(0, report);
     pass(0ms);
     if (progress.empty() || !progress[0].reached)
       return std::nullopt;
@@ -65,7 +74,7 @@ struct stage final : crew {
 
   void answer_retry(const retry_report& report = {}) {
     REQUIRE(std::exchange(retrying, false));
-    boss.retried(report);
+    boss.retried(0, report);
     pass(0ms);
   }
 
@@ -74,6 +83,9 @@ struct stage final : crew {
   std::int64_t token = 0;
   claim_ptr owner;
   claim_ptr claiming;
+  std::optional<node_report> announcing;
+  node_report said;
+  bool handed_back = false;
   bool credit = false;
   bool retrying = false;
   bool finding_ends = false;
@@ -166,6 +178,7 @@ TEST_CASE("what stopped the job is reported, even if the claims end before it ha
   node.boss.arrived({.parcels = {{.owner = node.owner, .next = {10}}}});
   node.boss.unpacked({.owner = node.owner,
                       .parcel = node.unpacking.id,
+                      .changes = {0},
                       .added_bytes = -node.unpacking.cost_bytes(),
                       .halted = halt{.problem = {.what = "TRUNCATE"}, .stops_job = true}});
   node.boss.arrived({.assignment = std::vector<partition_id>{}});
@@ -197,16 +210,41 @@ TEST_CASE("trouble is logged only if it lasts") {
   node.news.clear();
   node.boss.set_back({.what = "deadlock"});
   node.pass(1s);
-  node.boss.recovered(0);
+  node.boss.recovered(0, 0);
   node.pass(5s);
   CHECK(node.news.empty());
 
   node.boss.set_back({.what = "lock wait"});
   node.pass(3s);
-  CHECK(node.boss.status().blocked == "lock wait");
-  node.boss.recovered(0);
+  CHECK(node.boss.status().blocked == "target default: lock wait");
+  node.boss.recovered(0, 0);
   node.pass(0ms);
   CHECK(node.news.size() == 2);
+}
+
+TEST_CASE("recalled partitions are handed back once their checkpoints are saved") {
+  stage node;
+  const receipt paid = node.deliver(10);
+  node.boss.arrived({.recalled = true});
+  node.pass(1s);
+  node.answer_save();
+  node.boss.settled(paid);
+  node.pass(0ms);
+  CHECK_FALSE(node.handed_back);
+  CHECK(node.answer_save() == 10);
+  CHECK(node.handed_back);
+}
+
+TEST_CASE("a target that neither answers nor fails is reported as blocking") {
+  stage node;
+  std::ignore = node.deliver(10);
+  node.pass(2s);
+  CHECK(node.said.doing == activity::running);
+  node.answer_save();
+  node.pass(6s);
+  CHECK(node.said.doing == activity::blocked);
+  CHECK(node.said.lasted == 8s);
+  CHECK_THAT(node.said.cause, mentions("finished no write"));
 }
 
 } // namespace

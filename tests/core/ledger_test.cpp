@@ -1,5 +1,6 @@
 #include "core/ledger.hpp"
 
+#include "tests/core/samples.hpp"
 #include "tests/support/catch.hpp"
 
 #include <algorithm>
@@ -65,17 +66,19 @@ const partition_id foreign{"shop", 1};
 
 /// A ledger that has begun one partition at offset 5.
 struct ledger_fixture {
+  table destination{users(), 0};
   ledger books{1000};
   claim_ptr owner;
 
   ledger_fixture() {
     books.assign({own});
     owner = draft().at(0);
-    books.begin({owner, checkpoint{{5}}});
+    books.begin(0, {owner, checkpoint{{5}}});
   }
 
   std::vector<claim_ptr> draft() {
-    return books.draft_claims([] { return 1; });
+    books.draft_claims([] { return 1; });
+    return books.drafts(0);
   }
 
   /// Admits the parcel, and unpacks it into one change.
@@ -85,11 +88,11 @@ struct ledger_fixture {
     const change entry{.owner = owner, .parcel = arrival.id};
     CHECK(books.record(manifest{.owner = owner,
                                 .parcel = arrival.id,
-                                .changes = 1,
+                                .changes = {1},
                                 .added_bytes = entry.cost_bytes() - arrival.cost_bytes(),
                                 .counts = {.read = 1},
                                 .halted = halted}) == halted.has_value());
-    return {.changes = {entry}};
+    return {&destination, {entry}};
   }
 
   void answer(const batch& done, outcome result) { books.record(make_receipt(done, {result})); }
@@ -99,7 +102,7 @@ struct ledger_fixture {
     return books.admit(arrival);
   }
 
-  [[nodiscard]] checkpoint reached() const { return books.progress().at(0).reached.value(); }
+  [[nodiscard]] checkpoint reached() const { return books.progress(0).at(0).reached.value(); }
 };
 
 TEST_CASE_METHOD(ledger_fixture, "a partition is claimed once, and reported once it has begun") {
@@ -107,10 +110,10 @@ TEST_CASE_METHOD(ledger_fixture, "a partition is claimed once, and reported once
   books.assign({own, foreign});
   const auto claims = draft();
   REQUIRE(claims.size() == 2);
-  CHECK(books.progress().empty());
-  CHECK_FALSE(books.begin({owner}));
-  CHECK(books.begin({claims[1]}));
-  CHECK(books.progress() == std::vector<claimed_progress>{{claims[1]}});
+  CHECK(books.progress(0).empty());
+  CHECK_FALSE(books.begin(0, {owner}).has_value());
+  CHECK(books.begin(0, {claims[1]}).has_value());
+  CHECK(books.progress(0) == std::vector<claimed_progress>{{claims[1]}});
 }
 
 TEST_CASE_METHOD(ledger_fixture, "the checkpoint passes changes that are written or held") {
@@ -136,7 +139,7 @@ TEST_CASE_METHOD(ledger_fixture, "a fenced change returns its bytes and settles 
 TEST_CASE_METHOD(ledger_fixture, "work under an ended claim never moves its successor") {
   const batch stale = receive({.next = {10}});
   CHECK(books.end_claim(owner));
-  books.begin({draft().at(0), checkpoint{{3}}});
+  books.begin(0, {draft().at(0), checkpoint{{3}}});
   CHECK_FALSE(books.end_claim(owner));
   CHECK_FALSE(admits());
   CHECK_FALSE(books.idle());
@@ -150,7 +153,8 @@ TEST_CASE_METHOD(ledger_fixture, "credit runs out at the budget and returns with
   CHECK(books.has_credit());
   REQUIRE(books.admit(large));
   CHECK_FALSE(books.has_credit());
-  books.record(manifest{.owner = owner, .parcel = large.id, .added_bytes = -large.cost_bytes()});
+  books.record(manifest{
+      .owner = owner, .parcel = large.id, .changes = {0}, .added_bytes = -large.cost_bytes()});
   CHECK(books.has_credit());
 }
 

@@ -13,7 +13,7 @@ struct unpacker_fixture {
                  {},
                  partitioning::by_key,
                  problems};
-  unpacker subject{tables, std::make_unique<fake_decoder>(), {.skips = {"shop:3@100"}}};
+  unpacker subject{{&tables}, std::make_unique<fake_decoder>(), {.skips = {"shop:3@100"}}};
   claim_ptr owner = std::make_shared<const claim>(claim{{"shop", 3}, 1});
 
   [[nodiscard]] parcel parcel_of(const texts& messages, std::int64_t offset = 10) const {
@@ -53,7 +53,7 @@ TEST_CASE_METHOD(unpacker_fixture, "the manifest accounts for every event and ev
       parcel_of({"put shop.users -id=1 id=2", "ddl shop.users", "truncate crm.users"});
   const auto result = subject.unpack(given);
   const auto& changes = result.batches.at(0).changes;
-  CHECK(result.summary.changes == 2);
+  CHECK(result.summary.changes.at(0) == 2);
   CHECK(result.summary.counts == tally{.read = 4, .filtered = 2});
   CHECK(given.cost_bytes() + result.summary.added_bytes ==
         changes.at(0).cost_bytes() + changes.at(1).cost_bytes());
@@ -105,14 +105,14 @@ TEST_CASE_METHOD(unpacker_fixture, "a bad message that may be skipped is handed 
 TEST_CASE_METHOD(unpacker_fixture, "a good message is applied even if it may be skipped") {
   const auto result = subject.unpack(parcel_of({"put shop.users id=1"}, 100));
   CHECK(result.skipped.empty());
-  CHECK(result.summary.changes == 1);
+  CHECK(result.summary.changes.at(0) == 1);
 }
 
 TEST_CASE_METHOD(unpacker_fixture, "a source's problem stops the partition after what was read") {
   parcel given = parcel_of({"put shop.users id=1"});
   given.problem = {.what = "the file is cut short"};
   const auto result = subject.unpack(given);
-  CHECK(result.summary.changes == 1);
+  CHECK(result.summary.changes.at(0) == 1);
   CHECK(result.summary.halted.value().at == given.next);
 }
 

@@ -35,6 +35,8 @@ public:
 
   /// Returns a line for each row, as `1|zed|NULL`.
   lines run(const std::string& sql);
+  /// After the server was restarted.
+  void reconnect() { session_ = connect(); }
   /// Another session, in this database.
   [[nodiscard]] std::unique_ptr<connection> connect() const;
 

@@ -29,7 +29,7 @@ double seconds(const timeval& time) {
 } // namespace
 
 process::process(std::vector<std::string> arguments, std::vector<std::string> variables) {
-  arguments.insert(arguments.begin(), PENSTOCK_PROGRAM);
+  arguments.insert(arguments.begin(), variable("PENSTOCK_PROGRAM").value_or(PENSTOCK_PROGRAM));
   for (char* const* inherited = environ; *inherited != nullptr; ++inherited)
     variables.emplace_back(*inherited);
 
@@ -38,11 +38,11 @@ process::process(std::vector<std::string> arguments, std::vector<std::string> va
   posix_spawn_file_actions_addopen(&files, 1, folder_.write("out", "").c_str(), O_WRONLY, 0);
   posix_spawn_file_actions_addopen(&files, 2, folder_.write("err", "").c_str(), O_WRONLY, 0);
   posix_spawn_file_actions_addclosefrom_np(&files, 3);
-  const int error = posix_spawn(&id_, PENSTOCK_PROGRAM, &files, nullptr,
+  const int error = posix_spawn(&id_, arguments[0].c_str(), &files, nullptr,
                                 pointers_to(arguments).data(), pointers_to(variables).data());
   posix_spawn_file_actions_destroy(&files);
   if (error != 0)
-    throw std::system_error{error, std::generic_category(), PENSTOCK_PROGRAM};
+    throw std::system_error{error, std::generic_category(), arguments[0]};
 }
 
 process::~process() {
@@ -59,6 +59,10 @@ void process::signal(int number) const {
 
 std::string process::log() const {
   return read_file(folder_.path() / "err");
+}
+
+bool process::logs(const std::string& text) const {
+  return eventually([&] { return log().find(text) != std::string::npos; });
 }
 
 bool process::has_ended() const {

@@ -17,7 +17,8 @@ struct ending {
   double cpu_seconds = 0;
 };
 
-/// The program, running. It is killed at the end of the scope.
+/// The program, running: this build's, or the one that PENSTOCK_PROGRAM names. It is killed at
+/// the end of the scope.
 class process {
 public:
   /// `variables` are added to the environment, each as `NAME=value`.
@@ -29,6 +30,9 @@ public:
   void signal(int number) const;
   /// Standard error so far.
   [[nodiscard]] std::string log() const;
+  /// Waits until the log has this text.
+  [[nodiscard]] bool logs(const std::string& text) const;
+  [[nodiscard]] pid_t id() const { return id_; }
   [[nodiscard]] bool has_ended() const;
   /// So far. Zero once it has ended.
   [[nodiscard]] std::int64_t peak_resident_kb() const;

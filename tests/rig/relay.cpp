@@ -61,7 +61,17 @@ std::string relay::url() const {
 }
 
 void relay::lose_answer(std::string first, std::string second) {
+  arm(std::move(first), std::move(second), true);
+}
+
+void relay::lose_request(std::string first, std::string second) {
+  arm(std::move(first), std::move(second), false);
+}
+
+void relay::arm(std::string first, std::string second, bool delivers) {
   const std::scoped_lock guard{mutex_};
+  lost_ = false;
+  delivers_ = delivers;
   first_ = std::move(first);
   second_ = std::move(second);
 }
@@ -99,6 +109,10 @@ bool relay::carry(link& between, bool from_client) {
     between.doomed = between.saw_first && bytes.find(second_) != std::string_view::npos;
     if (between.doomed)
       first_.clear();
+    if (between.doomed && !delivers_) {
+      lost_ = true;
+      return false;
+    }
   }
   return send(from_client ? between.server : between.client, bytes.data(), bytes.size(),
               MSG_NOSIGNAL) == size;

@@ -23,11 +23,15 @@ public:
   void set_down(bool down) { down_ = down; }
   /// Once: after a connection has sent `first` and then `second`, it gets no answer but a hang-up.
   void lose_answer(std::string first, std::string second);
+  /// The same, but the server never gets `second`.
+  void lose_request(std::string first, std::string second);
+  /// Whether the last of those two has happened.
   [[nodiscard]] bool has_lost_answer() const { return lost_; }
 
 private:
   struct link;
 
+  void arm(std::string first, std::string second, bool delivers);
   void serve(const std::stop_token& stop);
   [[nodiscard]] bool carry(link& between, bool from_client);
 
@@ -39,6 +43,7 @@ private:
   std::mutex mutex_;
   std::string first_;
   std::string second_;
+  bool delivers_ = true;
   std::jthread thread_;
 };
 

@@ -4,6 +4,7 @@
 
 #include <absl/strings/str_split.h>
 #include <fmt/core.h>
+#include <nlohmann/json.hpp>
 
 namespace penstock::test {
 
@@ -45,6 +46,10 @@ to = "{0}.{{table}}"
 
 ending trial::command(const std::string& command, const std::string& options) {
   return start(command, options)->finish();
+}
+
+nlohmann::json trial::status() {
+  return nlohmann::json::parse(command("status", "--json").out);
 }
 
 lines trial::rows(const std::string& table) {

@@ -4,6 +4,8 @@
 #include "tests/rig/messages.hpp"
 #include "tests/rig/process.hpp"
 
+#include <nlohmann/json_fwd.hpp>
+
 #include <memory>
 #include <string>
 
@@ -23,6 +25,8 @@ public:
   ending command(const std::string& command, const std::string& options = "");
   ending run_to_end() { return command("run", "--until-end"); }
 
+  /// What `status --json` prints.
+  [[nodiscard]] nlohmann::json status();
   /// The whole table, ordered by its first column.
   [[nodiscard]] lines rows(const std::string& table);
   /// The sum over all partitions.

@@ -1,5 +1,6 @@
 #include "state/node_state.hpp"
 
+#include "state/node_identity.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/surroundings.hpp"
 
@@ -96,14 +97,43 @@ TEST_CASE("a store of a newer format is refused untouched") {
   CHECK(files_in(folder.path() / "run-0") == before);
 }
 
-TEST_CASE("a damaged store says that it may be deleted") {
+TEST_CASE("a damaged store is made anew, and the node keeps its id") {
   scratch_folder folder;
-  node_state{folder.path()}.save_offsets(some_offsets);
-  folder.write(GENERATE("run-0/CURRENT", "run-0/format"), "nonsense");
-  CHECK_THROWS_WITH(node_state{folder.path()},
-                    mentions("run-0") && mentions("deleted without losing rows"));
-  fs::remove_all(folder.path() / "run-0");
-  CHECK(node_state{folder.path()}.offsets().empty());
+  std::string id;
+  for (int run = 0; run < 2; ++run) { // The second moves the first's writes into a table file.
+    node_state state{folder.path()};
+    state.save_offsets(some_offsets);
+    id = state.node_id();
+    CHECK(state.damage().empty());
+  }
+  const std::string victim = GENERATE("CURRENT", "format", "MANIFEST", ".sst");
+  const bool is_removed = victim != "format" && GENERATE(false, true);
+  CAPTURE(victim, is_removed);
+  for (const auto& entry : fs::directory_iterator{folder.path() / "run-0"}) {
+    const std::string name = entry.path().filename();
+    if (name.find(victim) != std::string::npos && is_removed)
+      fs::remove(entry.path());
+    else if (name.find(victim) != std::string::npos)
+      folder.write("run-0/" + name, "nonsense");
+  }
+  node_state rebuilt{folder.path()};
+  CHECK_FALSE(rebuilt.damage().empty());
+  CHECK(rebuilt.offsets().empty());
+  CHECK(rebuilt.node_id() == id);
+  rebuilt.save_offsets(some_offsets);
+  CHECK(rebuilt.offsets() == some_offsets);
+}
+
+TEST_CASE("a node is known to run only while it has its folder, and a copy is another node") {
+  const scratch_folder folder;
+  auto state = std::make_unique<node_state>(folder.path() / "one");
+  const std::string id = state->node_id();
+  CHECK(is_running_here(folder.path() / "one", id) == true);
+  state.reset();
+  CHECK(is_running_here(folder.path() / "one", id) == false);
+  fs::copy(folder.path() / "one", folder.path() / "two", fs::copy_options::recursive);
+  CHECK(node_state{folder.path() / "two"}.node_id() != id);
+  CHECK_FALSE(is_running_here(folder.path() / "two", id).has_value());
 }
 
 TEST_CASE("a state folder that cannot be made is reported with its key") {

@@ -24,12 +24,12 @@ void announce_skip(const std::string& missing) {
              Catch::getResultCapture().getCurrentTestName());
 }
 
+} // namespace
+
 std::optional<std::string> variable(const std::string& name) {
   const char* text = std::getenv(name.c_str()); // NOLINT(concurrency-mt-unsafe): nothing sets any.
   return text == nullptr ? std::nullopt : std::optional<std::string>{text};
 }
-
-} // namespace
 
 scratch_folder::scratch_folder() : path_{std::filesystem::temp_directory_path() / unique_name()} {
   std::filesystem::create_directory(path_);

@@ -28,11 +28,15 @@ private:
 
 [[nodiscard]] std::string read_file(const std::filesystem::path& file);
 
+/// Of the environment.
+[[nodiscard]] std::optional<std::string> variable(const std::string& name);
+
 /// Letters and digits that no other test, here or in an earlier run, has used.
 [[nodiscard]] std::string unique_name();
 
-/// The address of "kafka", "mariadb" or "mysql", as `scripts/services.sh env` gives it.
-/// If there is none, this names the test as skipped, and the caller returns.
+/// The address of "kafka", "mariadb" or "mysql", or the folder of their "certificates", as
+/// `scripts/services.sh env` gives it. If there is none, this names the test as skipped, and the
+/// caller returns.
 [[nodiscard]] std::optional<std::string> server(const std::string& name);
 
 /// A public sample message file, if this machine has them. Otherwise as `server`.

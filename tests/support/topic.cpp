@@ -7,6 +7,7 @@
 
 #include <array>
 #include <stdexcept>
+#include <utility>
 
 namespace penstock::test {
 namespace {
@@ -58,12 +59,13 @@ public:
   [[nodiscard]] rd_kafka_t* get() const { return handle_.get(); }
 
   /// A view of no data at all is a tombstone.
-  void produce(const std::string& topic, int partition, std::string_view payload) const {
+  void produce(const std::string& topic, int partition, std::string_view payload,
+               std::int64_t time_ms = 0) const {
     const auto enqueue = [&] {
       return rd_kafka_producev(get(), RD_KAFKA_VTYPE_TOPIC, topic.c_str(), RD_KAFKA_VTYPE_PARTITION,
                                partition, RD_KAFKA_VTYPE_MSGFLAGS, RD_KAFKA_MSG_F_COPY,
                                RD_KAFKA_VTYPE_VALUE, payload.data(), payload.size(),
-                               RD_KAFKA_VTYPE_END);
+                               RD_KAFKA_VTYPE_TIMESTAMP, time_ms, RD_KAFKA_VTYPE_END);
     };
     auto error = enqueue();
     for (; error == RD_KAFKA_RESP_ERR__QUEUE_FULL; error = enqueue())
@@ -95,9 +97,13 @@ private:
 };
 
 topic::topic(std::string brokers, int partitions, const property_map& properties,
-             const property_map& settings)
-    : brokers_{std::move(brokers)}, name_{unique_name()},
+             const property_map& settings, std::string name)
+    : brokers_{std::move(brokers)}, name_{std::move(name)}, properties_{properties},
       producer_{std::make_unique<client>(RD_KAFKA_PRODUCER, brokers_, properties)} {
+  create(partitions, settings);
+}
+
+void topic::create(int partitions, const property_map& settings) {
   const owned<rd_kafka_NewTopic_t, rd_kafka_NewTopic_destroy> wanted{
       rd_kafka_NewTopic_new(name_.c_str(), partitions, 1, nullptr, 0)};
   for (const auto& [setting, value] : settings)
@@ -107,11 +113,18 @@ topic::topic(std::string brokers, int partitions, const property_map& properties
   std::size_t count = 0;
   require(rd_kafka_topic_result_error(*rd_kafka_CreateTopics_result_topics(answer.get(), &count)));
 
-  // The controller answers before the broker leads the new partitions.
+  await_leaders(partitions);
+}
+
+// The controller answers before the broker leads the new partitions.
+void topic::await_leaders(int partitions) {
   for (int partition = 0; partition < partitions; ++partition) {
+    bool has_asked = false;
     const auto is_led = [&] {
       std::int64_t first = 0;
       std::int64_t end = 0;
+      if (std::exchange(has_asked, true)) // It would keep what it has heard for minutes.
+        producer_ = std::make_unique<client>(RD_KAFKA_PRODUCER, brokers_, properties_);
       return rd_kafka_query_watermark_offsets(producer_->get(), name_.c_str(), partition, &first,
                                               &end, 200) == RD_KAFKA_RESP_ERR_NO_ERROR;
     };
@@ -121,13 +134,32 @@ topic::topic(std::string brokers, int partitions, const property_map& properties
 }
 
 topic::~topic() {
+  remove();
+}
+
+void topic::grow_to(int partitions) {
+  flush();
+  const owned<rd_kafka_NewPartitions_t, rd_kafka_NewPartitions_destroy> wanted{
+      rd_kafka_NewPartitions_new(name_.c_str(), static_cast<std::size_t>(partitions), nullptr, 0)};
+  producer_->administer(rd_kafka_CreatePartitions, wanted.get());
+  await_leaders(partitions);
+}
+
+void topic::recreate(int partitions) {
+  flush();
+  remove();
+  producer_ = std::make_unique<client>(RD_KAFKA_PRODUCER, brokers_, properties_);
+  create(partitions, {});
+}
+
+void topic::remove() const {
   const owned<rd_kafka_DeleteTopic_t, rd_kafka_DeleteTopic_destroy> unwanted{
       rd_kafka_DeleteTopic_new(name_.c_str())};
   producer_->administer(rd_kafka_DeleteTopics, unwanted.get());
 }
 
 void topic::send(int partition, std::string_view payload) {
-  producer_->produce(name_, partition, payload.empty() ? "" : payload);
+  producer_->produce(name_, partition, payload.empty() ? "" : payload, time_.count());
 }
 
 void topic::send_tombstone(int partition) {

@@ -2,6 +2,8 @@
 
 #include "tests/support/catch.hpp"
 
+#include <utility>
+
 namespace penstock::kafka {
 namespace {
 
@@ -53,6 +55,59 @@ TEST_CASE("nothing after a damaged batch is delivered") {
   CHECK(taken.next.offset == 1);
   REQUIRE(taken.problem);
   CHECK(taken.problem->where == "topic shop partition 3 offset 1");
+}
+
+/// After a message at this offset, and two transaction markers.
+position after_reading(std::int64_t offset) {
+  cursor earlier = reading_of(std::nullopt, std::nullopt);
+  earlier.accept(offset, "a", 1000);
+  earlier.reach_end(offset + 3);
+  return earlier.take().next;
+}
+
+TEST_CASE("a reading begins at the last message that was read, and passes it if it is the same") {
+  const std::int64_t offset = GENERATE(0LL, (1LL << 31U) - 2, 1LL << 40U);
+  cursor partition = reading_of(after_reading(offset), std::nullopt);
+  REQUIRE(partition.fetch_from() == offset);
+  partition.accept(offset, "a", 1000);
+  partition.accept(offset + 3, "b");
+  CHECK(partition.fetch_from() == offset + 4);
+  const parcel taken = partition.take();
+  CHECK(taken.payloads == "b");
+  CHECK_FALSE(taken.problem);
+}
+
+TEST_CASE("another message in that place, or none, shows another topic") {
+  const claim owner{.partition = {.topic = "shop", .number = 3}};
+  reading wanted{.owner = std::make_shared<const claim>(owner), .from = after_reading(5)};
+  if (GENERATE(false, true)) // The place is that of a target which is further on.
+    wanted.ahead = {std::exchange(*wanted.from, position{})};
+  cursor partition{wanted, false};
+  SECTION("other bytes") {
+    partition.accept(5, "b", 1000);
+  }
+  SECTION("another time") {
+    partition.accept(5, "a", 2000);
+  }
+  SECTION("a gap") {
+    partition.accept(6, "a", 1000);
+  }
+  SECTION("the end") {
+    partition.reach_end(5);
+  }
+  const parcel taken = partition.take();
+  CHECK(taken.has_gap);
+  CHECK(taken.payloads.empty());
+}
+
+TEST_CASE("that message may have been compacted, or have expired") {
+  cursor partition = reading_of(after_reading(5), std::nullopt);
+  if (GENERATE(false, true)) {
+    partition.note_missing(5);
+    CHECK(partition.fetch_from() == 8);
+  }
+  partition.accept(8, "b");
+  CHECK(partition.take().payloads == "b");
 }
 
 } // namespace

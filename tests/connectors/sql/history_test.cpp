@@ -37,15 +37,16 @@ public:
   node(const bound_target& target, sink& destination, const history& stream, std::mt19937& random)
       : stream_{&stream}, random_{&random}, sink_{&destination},
         table_{target.tables->tables().at(0)},
-        unpacker_{*target.tables, make_decoder({.format = "canal"}), {}},
+        unpacker_{{&*target.tables}, make_decoder({.format = "canal"}), {}},
         waiting_{lanes, {.changes = 1 + (random() % 8)}} {}
 
   /// Fences whoever had the partitions, and goes back to their checkpoints.
   void claim(const std::vector<partition_id>& partitions) {
     books_.assign(partitions);
     cursors_.clear();
-    for (const auto& start : sink_->claim(books_.draft_claims([this] { return (*random_)(); }))) {
-      books_.begin(start);
+    books_.draft_claims([this] { return (*random_)(); });
+    for (const auto& start : sink_->claim(books_.drafts(0))) {
+      books_.begin(0, start);
       cursors_.emplace_back(start.owner, start.reached ? start.reached->resume_at.offset : 0);
     }
   }
@@ -85,7 +86,7 @@ public:
     waiting_.release(lane);
   }
 
-  void save() { std::ignore = sink_->save(books_.progress()); }
+  void save() { std::ignore = sink_->save(books_.progress(0)); }
 
   void drain() {
     while (read() || !books_.idle())

@@ -1,0 +1,135 @@
+#include "app/enrolment.hpp"
+
+#include "connectors/start_places.hpp"
+#include "connectors/tokens.hpp"
+#include "core/admission.hpp"
+#include "core/fencing.hpp"
+
+#include <fmt/core.h>
+#include <spdlog/spdlog.h>
+
+#include <algorithm>
+#include <future>
+#include <thread>
+
+namespace penstock {
+namespace {
+
+using std::chrono::steady_clock;
+
+constexpr std::chrono::milliseconds look_interval{200};
+/// Beyond the time in which a dead member is expelled: for the rebalance, and a heartbeat.
+constexpr std::chrono::seconds admission_margin{5};
+constexpr std::chrono::seconds mention_wait_after{3};
+constexpr std::chrono::seconds announcing_patience{2};
+constexpr std::chrono::days records_kept{1};
+
+diagnostic other_targets(const job& plan) {
+  return {
+      .where = plan.stream->location,
+      .what = fmt::format("the consumer group {} is running, and its nodes do not write to the "
+                          "same targets as this one",
+                          plan.name),
+      .effect = "this node has not joined, and took no partition",
+      .fix =
+          "give a rehearsal its own `name`; to change a job's targets, stop all its nodes first"};
+}
+
+std::vector<std::vector<heartbeat>> list_heartbeats(const preflight& job) {
+  std::vector<std::vector<heartbeat>> by_target;
+  by_target.reserve(job.targets.size());
+  for (const job_target& each : job.targets)
+    by_target.push_back(each.link->records().list_heartbeats());
+  return by_target;
+}
+
+/// Two addresses of one server would share their checkpoints, and the faster would move the
+/// other's.
+void refuse_aliases(const preflight& job, const node_report& self) {
+  for (const job_target& each : job.targets) {
+    node_report report = self;
+    report.target = each.id;
+    each.link->records().announce(report);
+  }
+  for (const job_target& each : job.targets) {
+    for (const heartbeat& last : each.link->records().list_heartbeats()) {
+      if (last.age > records_kept)
+        each.link->records().forget(last.said.node);
+      if (last.said.node != self.node || last.said.target == each.id)
+        continue;
+      each.link->records().forget(self.node);
+      throw failure{
+          {.where = each.address.location,
+           .what = fmt::format("targets {} and {} are one server under two addresses",
+                               each.address.name, job.targets.at(last.said.target).address.name),
+           .effect = "no row was written",
+           .fix = "write the address alike in both URLs"}};
+    }
+  }
+}
+
+} // namespace
+
+bool await_admission(preflight& job, const node_report& self, stop_signals& signals) {
+  admission gate{self.node};
+  const auto began = steady_clock::now();
+  for (bool has_mentioned = false;;) {
+    const std::optional<roster> group = job.input->find_roster();
+    if (!group) {
+      spdlog::warn("the brokers cannot list a group's members; joining without comparing targets");
+      return true;
+    }
+    const auto verdict = gate.judge(group->members, list_heartbeats(job));
+    if (verdict == admission::verdict::admitted)
+      return true;
+    const auto waited = steady_clock::now() - began;
+    if (verdict == admission::verdict::refused || waited > group->grace + admission_margin) {
+      job.problems.push_back(other_targets(*job.plan));
+      return true;
+    }
+    if (waited > mention_wait_after && !std::exchange(has_mentioned, true))
+      spdlog::info(
+          "waiting for the group's members to show that they have these targets, or to expire");
+    if (signals.take(look_interval))
+      return false;
+  }
+}
+
+checkpoint_map first_places(const preflight& job) {
+  checkpoint_map places = find_places(job.plan->stream->start, *job.input, *job.extents);
+  places.merge(find_places({}, *job.input, *job.extents));
+  return places;
+}
+
+void enrol(preflight& job, const node_report& self) {
+  const auto is_fresh = [](const job_target& each) { return each.read_checkpoints().empty(); };
+  const checkpoint_map places =
+      std::ranges::any_of(job.targets, is_fresh) ? first_places(job) : checkpoint_map{};
+  for (job_target& each : job.targets) {
+    each.link->prepare();
+    each.is_prepared = true;
+  }
+  refuse_aliases(job, self);
+  for (const job_target& each : job.targets) {
+    each.link->records().write_routing(each.rules);
+    if (is_fresh(each))
+      set_first_checkpoints(each.link->store(), places, draw_token);
+  }
+}
+
+void announce_everywhere(const preflight& job, const node_report& report) {
+  std::vector<std::future<void>> attempts;
+  for (const job_target& each : job.targets) {
+    node_report addressed = report;
+    addressed.target = each.id;
+    std::packaged_task<void()> attempt{
+        [link = each.open(), addressed] { link->records().announce(addressed); }};
+    attempts.push_back(attempt.get_future());
+    std::thread{std::move(attempt)}.detach();
+  }
+  const auto deadline = steady_clock::now() + announcing_patience;
+  for (const std::future<void>& attempt : attempts)
+    attempt.wait_until(deadline);
+}
+
+} // namespace penstock

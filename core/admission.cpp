@@ -1,0 +1,29 @@
+#include "core/admission.hpp"
+
+#include <algorithm>
+#include <ranges>
+
+namespace penstock {
+
+admission::verdict admission::judge(std::set<std::string> members,
+                                    std::span<const std::vector<heartbeat>> by_target) {
+  std::map<std::string, std::set<target_id>> beating;
+  for (target_id on = 0; on < by_target.size(); ++on) {
+    for (const auto& [said, at, age] : by_target[on]) {
+      if (said.node == node_) // Its predecessor, which is dead: this node has its state folder.
+        members.erase(said.member);
+      const bool has_moved = first_seen_.try_emplace({on, said.node}, at).first->second != at;
+      if (!has_moved || !members.contains(said.member))
+        continue;
+      if (said.target_count != by_target.size())
+        return verdict::refused;
+      beating[said.node].insert(on);
+    }
+  }
+  const auto is_on_all = [&](const auto& targets) { return targets.size() == by_target.size(); };
+  return members.empty() || std::ranges::any_of(std::views::values(beating), is_on_all)
+             ? verdict::admitted
+             : verdict::undecided;
+}
+
+} // namespace penstock

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+
+namespace penstock::simulation {
+
+struct verdict {
+  /// Empty if every target ended equal to the source, with nothing held.
+  std::string failure;
+  /// Equal for two runs that went alike.
+  std::size_t digest = 0;
+  /// How many of each kind.
+  std::map<std::string, int> faults;
+};
+
+/// One cluster's life: the source writes while faults strike, and then all is left to settle.
+[[nodiscard]] verdict simulate(std::uint64_t seed, bool prints);
+
+} // namespace penstock::simulation
