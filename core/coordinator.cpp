@@ -251,12 +251,8 @@ run_status coordinator::status() const {
 }
 
 void coordinator::watch_targets() {
-  for (target_id on = 0; on < terms_.targets.size(); ++on) {
-    if (books_.awaits(on))
-      troubles_.note_waiting(on, now_);
-    else
-      troubles_.note_movement(on, now_);
-  }
+  for (target_id on = 0; on < terms_.targets.size(); ++on)
+    troubles_.note_waiting(on, books_.awaits(on), claims_.errands(on).busy_since(), now_);
   if (const auto news = troubles_.take_news(now_))
     crew_->inform(*news);
 }

@@ -16,6 +16,7 @@ void errand_runner::advance(time_point now, bool may_claim, bool in_a_hurry,
                             const std::function<node_report()>& report) {
   if (errand_ != errand::none || now < rested_at_)
     return;
+  free_at_ = now;
   // Never twice running, or a heartbeat that is slow to fail would shut out the rest.
   if (now >= heartbeat_due_ && last_ != errand::announce) {
     heartbeat_due_ = now + heartbeat_interval;

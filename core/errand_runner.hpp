@@ -33,6 +33,11 @@ public:
   void failed(time_point now);
   void doubt() { in_doubt_ = true; }
 
+  /// When the errand that is unanswered began, if there is one.
+  [[nodiscard]] std::optional<time_point> busy_since() const {
+    return errand_ == errand::none ? std::nullopt : std::optional{free_at_};
+  }
+
   /// Whether the target has all that the ledger knows.
   [[nodiscard]] bool is_current() const;
 
@@ -53,6 +58,7 @@ private:
   backoff waits_{std::chrono::milliseconds{100}, std::chrono::seconds{2}};
   time_point rested_at_;
   time_point last_save_;
+  time_point free_at_;
   time_point heartbeat_due_;
 };
 

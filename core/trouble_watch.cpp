@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <limits>
 #include <utility>
 
@@ -24,14 +25,15 @@ void trouble_watch::note(target_id on, std::size_t sink, const std::string& what
   troubles_[{sink, on}] = fmt::format("target {}: {}", names_.at(on), what);
 }
 
-void trouble_watch::note_movement(target_id on, time_point now) {
-  moved_at_.at(on) = now;
-  clear(on, any_sink);
-}
-
-void trouble_watch::note_waiting(target_id on, time_point now) {
-  if (now >= moved_at_.at(on) + longest_silence && !troubles_.contains({any_sink, on}))
-    note(on, any_sink, "it has finished no write, and reports no error", moved_at_.at(on));
+void trouble_watch::note_waiting(target_id on, bool has_changes, std::optional<time_point> errand,
+                                 time_point now) {
+  if (!has_changes)
+    note_movement(on, now);
+  const time_point since = std::min(moved_at_.at(on), errand.value_or(now));
+  if (now < since + longest_silence)
+    clear(on, any_sink);
+  else if (!troubles_.contains({any_sink, on}))
+    note(on, any_sink, "it has not answered, and reports no error", since);
 }
 
 std::optional<std::string> trouble_watch::take_news(time_point now) {

@@ -28,10 +28,11 @@ public:
   void note(target_id on, std::size_t sink, const std::string& what, time_point now);
   void clear(target_id on, std::size_t sink) { troubles_.erase({sink, on}); }
 
-  /// The target has answered for changes, or has none to answer for.
-  void note_movement(target_id on, time_point now);
-  /// It has some to answer for.
-  void note_waiting(target_id on, time_point now);
+  /// The target has answered for changes.
+  void note_movement(target_id on, time_point now) { moved_at_.at(on) = now; }
+  /// Takes what the target has yet to answer for: any changes, and an errand from that time.
+  void note_waiting(target_id on, bool has_changes, std::optional<time_point> errand,
+                    time_point now);
 
   /// A line for the log, if one is due.
   [[nodiscard]] std::optional<std::string> take_news(time_point now);

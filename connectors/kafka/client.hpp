@@ -4,6 +4,7 @@
 #include "connectors/kafka/client_log.hpp"
 #include "connectors/kafka/handles.hpp"
 
+#include <atomic>
 #include <map>
 #include <memory>
 #include <string>
@@ -25,8 +26,13 @@ public:
   /// Valid for as long as the client.
   [[nodiscard]] rd_kafka_topic_t* topic(const std::string& name);
 
+  /// Whether it has asked for metadata since the last call. That is the only sign that it gives of
+  /// a topic that was gone for a moment.
+  [[nodiscard]] bool take_metadata_request() { return asked_for_metadata_->exchange(false); }
+
 private:
   std::shared_ptr<client_log> log_;
+  std::shared_ptr<std::atomic<bool>> asked_for_metadata_ = std::make_shared<std::atomic<bool>>();
   client_ptr handle_;
   std::map<std::string, topic_ptr> topics_;
 };

@@ -51,9 +51,9 @@ void cursor::reach_end(std::int64_t offset) {
   skip_to(offset);
 }
 
-void cursor::doubt() {
-  if (const auto mark = landmark::before({next_.value_or(0), fingerprint_}))
-    landmarks_.insert(*mark);
+bool cursor::doubt() {
+  const auto mark = landmark::before({next_.value_or(0), fingerprint_});
+  return mark && landmarks_.insert(*mark).second;
 }
 
 void cursor::pass_landmarks(std::int64_t offset) {

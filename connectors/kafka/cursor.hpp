@@ -32,8 +32,8 @@ public:
   void skip_to(std::int64_t offset);
   /// The broker's messages end here.
   void reach_end(std::int64_t offset);
-  /// The topic may have been made anew since the last message. Fetch again after this.
-  void doubt();
+  /// The topic may have been made anew since the last message. Returns whether to fetch again.
+  bool doubt();
   /// The broker does not have this offset. Unless that finishes the reading, fetch again.
   void note_missing(std::int64_t offset);
   /// The messages from about this offset cannot be unpacked.

@@ -17,7 +17,8 @@ using std::chrono::steady_clock;
 constexpr std::size_t poll_bytes = std::size_t{1} << 20U;
 constexpr auto turn_patience = 500ms;
 /// While nothing is fetched, a topic can be deleted and made anew without an error.
-constexpr auto longest_trust = 5s;
+constexpr auto longest_rest = 5s;
+constexpr auto longest_absence = 250ms;
 
 } // namespace
 
@@ -50,16 +51,25 @@ void fetcher::clear() {
   refetch();
 }
 
-void fetcher::doubt() {
+bool fetcher::stay_alert() {
+  const auto last = std::exchange(awake_at_, steady_clock::now());
+  return (reader_->take_metadata_request() || awake_at_ > last + longest_absence) && doubt();
+}
+
+bool fetcher::doubt() {
+  bool is_news = false;
   for (feed& entry : std::views::values(feeds_))
-    entry.progress.doubt();
-  refetch();
+    is_news = entry.progress.doubt() || is_news;
+  if (is_news)
+    refetch();
+  awake_at_ = steady_clock::now();
+  return is_news;
 }
 
 std::vector<parcel> fetcher::take(std::chrono::milliseconds patience) {
   if (const auto last = std::exchange(taken_at_, steady_clock::now());
-      taken_at_ > last + longest_trust)
-    doubt();
+      taken_at_ > last + longest_rest)
+    std::ignore = doubt();
   for (std::size_t bytes = 0; bytes < poll_bytes;) {
     message_ptr message = pop(0ms);
     if (!message) {
@@ -67,7 +77,7 @@ std::vector<parcel> fetcher::take(std::chrono::milliseconds patience) {
       if (bytes == 0)
         message = pop(patience);
     }
-    if (!message)
+    if (!message || stay_alert())
       break;
     bytes += message->len + sizeof(parcel::message);
     if (feed* into = feed_of(*message))
@@ -127,13 +137,6 @@ void fetcher::accept_error(const rd_kafka_message_t& error, feed& into) {
   case RD_KAFKA_RESP_ERR_TOPIC_AUTHORIZATION_FAILED:
     throw failure{{.what = "the brokers do not let this client read topic " + partition.topic,
                    .fix = "grant it Read on the topic"}};
-  case RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART:
-  case RD_KAFKA_RESP_ERR__UNKNOWN_TOPIC:
-  case RD_KAFKA_RESP_ERR__UNKNOWN_PARTITION:
-    into.progress.doubt();
-    stop(into);
-    start(into);
-    [[fallthrough]];
   default:
     reader_->log().warn(
         rd_kafka_err2name(error.err),

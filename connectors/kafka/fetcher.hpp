@@ -28,8 +28,9 @@ public:
   void read(const reading& wanted, bool may_be_compacted);
   void stop_reading(const claim_ptr& owner);
   void clear();
-  /// Has every partition show that its topic is still the same.
-  void doubt();
+  /// Call it many times a second, so that it can tell when the process was frozen.
+  /// Returns whether it has dropped what was fetched, to see first that the topics are the same.
+  bool stay_alert();
   [[nodiscard]] bool is_idle() const { return feeds_.empty(); }
 
   /// Waits only if there is nothing yet, and may come back early with nothing.
@@ -50,6 +51,7 @@ private:
   void accept_error(const rd_kafka_message_t& error, feed& into);
   [[nodiscard]] std::vector<parcel> collect();
 
+  [[nodiscard]] bool doubt();
   void notice_empty_queue();
   [[nodiscard]] bool is_any_starved() const;
   void rest_those_served();
@@ -63,6 +65,7 @@ private:
   queue_ptr queue_;
   std::map<std::pair<const rd_kafka_topic_t*, std::int32_t>, feed> feeds_;
   queue_gauge gauge_;
+  std::chrono::steady_clock::time_point awake_at_ = std::chrono::steady_clock::now();
   std::chrono::steady_clock::time_point taken_at_ = std::chrono::steady_clock::now();
   /// Set while feeds rest. A starved partition may have no leader, so they do not wait for ever.
   std::optional<std::chrono::steady_clock::time_point> rest_until_;

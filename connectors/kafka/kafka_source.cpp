@@ -128,10 +128,9 @@ private:
   /// librdkafka says when a connection fails, but not when it is back.
   void watch_connections() {
     rd_kafka_poll(reader_.get(), 0); // Connection errors would pile up.
-    if (log_->take_failure()) {
-      fetcher_.doubt();
+    fetcher_.stay_alert();
+    if (log_->take_failure())
       probe_due_ = probe_due_.value_or(steady_clock::now());
-    }
     if (!probe_due_ || steady_clock::now() < *probe_due_)
       return;
     const rd_kafka_metadata_t* answer = nullptr;

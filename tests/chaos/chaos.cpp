@@ -8,7 +8,6 @@
 
 #include <algorithm>
 #include <csignal>
-#include <cstdlib>
 #include <set>
 
 namespace penstock::test {
@@ -133,9 +132,9 @@ private:
   }
 
   static void restart(const std::string& server) {
-    // NOLINTNEXTLINE(concurrency-mt-unsafe, bugprone-command-processor): this thread alone does so.
-    REQUIRE(std::system(("'" PENSTOCK_SERVICES "' restart " + server + " 2>/dev/null").c_str()) ==
-            0);
+    const ending done = process{{"restart", server}, {}, PENSTOCK_SERVICES}.wait();
+    INFO(done.err);
+    REQUIRE(done.status == 0);
   }
 
   void await_progress() {

@@ -44,6 +44,8 @@ struct stage final : crew {
       boss.announced(0);
       boss.advance();
     }
+    if (saves_at_once && std::exchange(saving, std::nullopt))
+      boss.saved(0, {});
   }
 
   void grant(std::int64_t offset) {
@@ -86,6 +88,7 @@ struct stage final : crew {
   std::optional<node_report> announcing;
   node_report said;
   bool handed_back = false;
+  bool saves_at_once = false;
   bool credit = false;
   bool retrying = false;
   bool finding_ends = false;
@@ -192,6 +195,7 @@ TEST_CASE("what stopped the job is reported, even if the claims end before it ha
 
 TEST_CASE("held rows are logged only if they stay held") {
   stage node;
+  node.saves_at_once = true;
   node.news.clear();
   node.answer_retry({.held_after = 3});
   node.pass(1s);
@@ -207,6 +211,7 @@ TEST_CASE("held rows are logged only if they stay held") {
 
 TEST_CASE("trouble is logged only if it lasts") {
   stage node;
+  node.saves_at_once = true;
   node.news.clear();
   node.boss.set_back({.what = "deadlock"});
   node.pass(1s);
@@ -244,7 +249,17 @@ TEST_CASE("a target that neither answers nor fails is reported as blocking") {
   node.pass(6s);
   CHECK(node.said.doing == activity::blocked);
   CHECK(node.said.lasted == 8s);
-  CHECK_THAT(node.said.cause, mentions("finished no write"));
+  CHECK_THAT(node.said.cause, mentions("has not answered"));
+}
+
+TEST_CASE("an errand that gets no answer is reported too") {
+  stage node;
+  node.pass(1s);
+  REQUIRE(node.saving);
+  node.pass(6s);
+  CHECK_THAT(node.boss.status().blocked, mentions("has not answered"));
+  node.answer_save();
+  CHECK(node.boss.status().blocked.empty());
 }
 
 } // namespace

@@ -28,8 +28,10 @@ double seconds(const timeval& time) {
 
 } // namespace
 
-process::process(std::vector<std::string> arguments, std::vector<std::string> variables) {
-  arguments.insert(arguments.begin(), variable("PENSTOCK_PROGRAM").value_or(PENSTOCK_PROGRAM));
+process::process(std::vector<std::string> arguments, std::vector<std::string> variables,
+                 const std::optional<std::string>& other_program) {
+  arguments.insert(arguments.begin(),
+                   other_program.value_or(variable("PENSTOCK_PROGRAM").value_or(PENSTOCK_PROGRAM)));
   for (char* const* inherited = environ; *inherited != nullptr; ++inherited)
     variables.emplace_back(*inherited);
 

@@ -22,7 +22,8 @@ struct ending {
 class process {
 public:
   /// `variables` are added to the environment, each as `NAME=value`.
-  explicit process(std::vector<std::string> arguments, std::vector<std::string> variables = {});
+  explicit process(std::vector<std::string> arguments, std::vector<std::string> variables = {},
+                   const std::optional<std::string>& other_program = {});
   process(const process&) = delete;
   process& operator=(const process&) = delete;
   ~process();

@@ -39,7 +39,7 @@ kafka::partition_list list_of(const std::string& topic, int partition, std::int6
 class topic::client {
 public:
   client(rd_kafka_type_t type, const std::string& brokers, property_map properties) {
-    properties.insert({{"bootstrap.servers", brokers}, {"log_level", "3"}});
+    properties.insert({{"bootstrap.servers", brokers}, {"log_level", "2"}});
     if (type == RD_KAFKA_PRODUCER)
       properties.insert({{"enable.idempotence", "true"}, {"message.max.bytes", "100000000"}});
 
