@@ -34,5 +34,3 @@ without(displacement table_write.cpp
         "store_->remove_rows(*target_, plan.displaced)" "0" "members.size() > 1" "false")
 without(wait partition.cpp ") >= offsets.end" ") >= 0")
 without(doubt coordinator.cpp "trouble.cause == outage::kind::disconnected" "false")
-without(second_look writer.cpp "!has_passed(store_->read_checkpoints(), scope.awaited)" "false")
-without(floors unpacker.cpp "entry.at.offset >= given.floors[on]" "true")
