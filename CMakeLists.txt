@@ -40,6 +40,10 @@ target_compile_definitions(penstock PRIVATE PENSTOCK_VERSION="${PROJECT_VERSION}
 target_link_libraries(penstock PRIVATE penstock_actors CLI11::CLI11 nlohmann_json::nlohmann_json
                                        absl::time spdlog::spdlog)
 
+if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=thread")
+  target_sources(penstock PRIVATE tests/tsan/c11_threads.cpp)
+endif()
+
 include(GNUInstallDirs)
 install(TARGETS penstock)
 install(DIRECTORY docs/ DESTINATION ${CMAKE_INSTALL_DOCDIR})

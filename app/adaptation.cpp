@@ -7,6 +7,8 @@
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
+#include <condition_variable>
+#include <mutex>
 #include <thread>
 
 namespace penstock {
@@ -31,6 +33,18 @@ void stay_in_group(const std::stop_token& stop, source& input) {
       if (input.poll(false, poll_patience).recalled)
         input.hand_back();
   } catch (const failure&) { // NOLINT(bugprone-empty-catch): the next pipeline meets it again.
+  }
+}
+
+void keep_announcing(const std::stop_token& stop, const preflight& job, node_report self) {
+  const auto began = std::chrono::steady_clock::now();
+  std::mutex unshared;
+  std::unique_lock lock{unshared};
+  std::condition_variable_any timer;
+  while (!timer.wait_for(lock, stop, heartbeat_interval, [&] { return stop.stop_requested(); })) {
+    self.lasted = std::chrono::duration_cast<std::chrono::milliseconds>(
+        std::chrono::steady_clock::now() - began);
+    announce_everywhere(job, self);
   }
 }
 
@@ -67,11 +81,11 @@ bool rebind(preflight& job, run_status& status) {
 bool adapt_to_targets(preflight& job, run_status& status, node_report self, stop_signals& signals) {
   const bool shares_partitions = job.input->is_shared();
   const std::jthread polling{stay_in_group, std::ref(*job.input)};
-  if (!status.statements.empty()) {
-    self.doing = activity::blocked;
-    self.cause = "it is altering target " + job.targets.at(status.unfit).address.name;
-    announce_everywhere(job, self);
-  }
+  self.doing = activity::blocked;
+  self.cause = status.statements.empty()
+                   ? "it is reading the targets' tables"
+                   : "it is altering target " + job.targets.at(status.unfit).address.name;
+  const std::jthread announcing{keep_announcing, std::cref(job), self};
   for (;;) {
     try {
       job_target& unfit = job.targets.at(status.unfit);

@@ -37,7 +37,7 @@ exit_status check_command(const invocation& call) {
   for (const job_target& each : job.targets)
     job.attempt(each.address.location, [&] {
       if (job.passed() && each.read_checkpoints().empty())
-        std::ignore = first_places(job);
+        std::ignore = first_places(job, each);
     });
   print_problems(job.problems);
 

@@ -10,21 +10,52 @@ namespace penstock {
 namespace {
 
 bool does_less(const job_target& each) {
-  const auto recorded = each.link->records().read_routing();
-  return recorded && find_routing_gap(each.rules, *recorded, each.link->names());
+  return each.history && find_routing_gap(each.rules, each.history->rules, each.tables->names());
+}
+
+std::map<std::string, std::int32_t> count_partitions(const extent_map& extents) {
+  std::map<std::string, std::int32_t> counts;
+  for (const auto& [partition, offsets] : extents)
+    if (partition.number != partition_id::whole_file)
+      ++counts[partition.topic];
+  return counts;
 }
 
 } // namespace
 
+job_history present_history(const preflight& job, const job_target& each) {
+  job_history history{each.address.name, each.rules, count_partitions(*job.extents)};
+  for (const job_target& other : job.targets)
+    if (other.history && (&other == &each || !each.history))
+      history.first_partitions = other.history->first_partitions;
+  return history;
+}
+
+checkpoint_map in_order_of_growth(checkpoint_map places, const job_history& history) {
+  for (auto& [partition, place] : places) {
+    const auto known = history.first_partitions.find(partition.topic);
+    const std::int32_t first_count = known == history.first_partitions.end() ? 1 : known->second;
+    if (partition.number >= first_count && place.resume_at.offset == 0)
+      place.resume_at = newcomer_start;
+  }
+  return places;
+}
+
+std::optional<std::string> find_reshuffled_topic(const preflight& job, const job_history& history) {
+  for (const auto& [topic, count] : count_partitions(*job.extents))
+    if (history.first_partitions.contains(topic) && count % history.first_partitions.at(topic) != 0)
+      return topic;
+  return std::nullopt;
+}
+
 std::optional<std::string> routing_gap(const preflight& job, const job_target& each) {
-  const auto recorded = each.link->records().read_routing();
   const auto has_read_any = [&](const auto& entry) {
     const auto offsets = job.extents->find(entry.first);
     return offsets != job.extents->end() && entry.second.resume_at.offset > offsets->second.first;
   };
-  if (!recorded || std::ranges::none_of(each.read_checkpoints(), has_read_any))
+  if (!each.history || std::ranges::none_of(each.read_checkpoints(), has_read_any))
     return std::nullopt;
-  return find_routing_gap(*recorded, each.rules, each.link->names());
+  return find_routing_gap(each.history->rules, each.rules, each.tables->names());
 }
 
 void check_continuity(preflight& job) {

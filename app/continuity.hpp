@@ -15,4 +15,14 @@ void check_continuity(preflight& job);
 /// Adds an error for each checkpoint that the stream does not have. A run finds these as it reads.
 void check_offsets(preflight& job);
 
+/// The history to record: that of the target or else of another, or this is the first start.
+[[nodiscard]] job_history present_history(const preflight& job, const job_target& each);
+
+/// The same places, where partitions that were added to a topic wait for its older ones.
+[[nodiscard]] checkpoint_map in_order_of_growth(checkpoint_map places, const job_history& history);
+
+/// A topic whose partitions were added to, and not multiplied, so that no replay keeps the order.
+[[nodiscard]] std::optional<std::string> find_reshuffled_topic(const preflight& job,
+                                                               const job_history& history);
+
 } // namespace penstock

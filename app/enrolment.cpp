@@ -1,5 +1,7 @@
 #include "app/enrolment.hpp"
 
+#include "app/continuity.hpp"
+#include "app/report.hpp"
 #include "connectors/start_places.hpp"
 #include "connectors/tokens.hpp"
 #include "core/admission.hpp"
@@ -8,7 +10,6 @@
 #include <fmt/core.h>
 #include <spdlog/spdlog.h>
 
-#include <algorithm>
 #include <future>
 #include <thread>
 
@@ -24,15 +25,15 @@ constexpr std::chrono::seconds mention_wait_after{3};
 constexpr std::chrono::seconds announcing_patience{2};
 constexpr std::chrono::days records_kept{1};
 
-diagnostic other_targets(const job& plan) {
-  return {
-      .where = plan.stream->location,
-      .what = fmt::format("the consumer group {} is running, and its nodes do not write to the "
-                          "same targets as this one",
-                          plan.name),
-      .effect = "this node has not joined, and took no partition",
-      .fix =
-          "give a rehearsal its own `name`; to change a job's targets, stop all its nodes first"};
+diagnostic other_targets(const job& plan, admission::verdict verdict) {
+  return {.where = plan.stream->location,
+          .what = fmt::format(
+              "the consumer group {} is running, and its nodes {} the same targets as this one",
+              plan.name,
+              verdict == admission::verdict::refused ? "do not have" : "were not seen to write to"),
+          .effect = "this node has not joined, and took no partition",
+          .fix = "give a rehearsal its own `name`; to change a job's targets, stop all its nodes "
+                 "first; if they are the same, see `penstock status`"};
 }
 
 std::vector<std::vector<heartbeat>> list_heartbeats(const preflight& job) {
@@ -84,7 +85,7 @@ bool await_admission(preflight& job, const node_report& self, stop_signals& sign
       return true;
     const auto waited = steady_clock::now() - began;
     if (verdict == admission::verdict::refused || waited > group->grace + admission_margin) {
-      job.problems.push_back(other_targets(*job.plan));
+      job.problems.push_back(other_targets(*job.plan, verdict));
       return true;
     }
     if (waited > mention_wait_after && !std::exchange(has_mentioned, true))
@@ -95,25 +96,39 @@ bool await_admission(preflight& job, const node_report& self, stop_signals& sign
   }
 }
 
-checkpoint_map first_places(const preflight& job) {
+checkpoint_map first_places(preflight& job, const job_target& each) {
   checkpoint_map places = find_places(job.plan->stream->start, *job.input, *job.extents);
   places.merge(find_places({}, *job.input, *job.extents));
+  std::int64_t passed = 0;
+  for (const auto& [partition, place] : places)
+    passed += place.resume_at.offset - job.extents->at(partition).first;
+  if (passed > 0)
+    job.problems.push_back(each.tables->attributed(
+        {.where = job.plan->stream->start.location,
+         .what = fmt::format("the target has no checkpoints of this job, so `start` passes over {}",
+                             count_of(passed, "offset")),
+         .effect = "their changes are not applied",
+         .fix = "if the target was restored without `_penstock`, use `penstock rewind`",
+         .level = severity::warning}));
   return places;
 }
 
 void enrol(preflight& job, const node_report& self) {
-  const auto is_fresh = [](const job_target& each) { return each.read_checkpoints().empty(); };
-  const checkpoint_map places =
-      std::ranges::any_of(job.targets, is_fresh) ? first_places(job) : checkpoint_map{};
+  std::map<target_id, checkpoint_map> fresh;
+  for (const job_target& each : job.targets)
+    if (each.read_checkpoints().empty())
+      fresh[each.id] = first_places(job, each);
   for (job_target& each : job.targets) {
     each.link->prepare();
     each.is_prepared = true;
   }
   refuse_aliases(job, self);
   for (const job_target& each : job.targets) {
-    each.link->records().write_routing(each.rules);
-    if (is_fresh(each))
-      set_first_checkpoints(each.link->store(), places, draw_token);
+    const job_history history = present_history(job, each);
+    each.link->records().write_history(history);
+    if (fresh.contains(each.id))
+      set_first_checkpoints(each.link->store(), in_order_of_growth(fresh[each.id], history),
+                            draw_token);
   }
 }
 

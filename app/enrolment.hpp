@@ -12,8 +12,8 @@ namespace penstock {
 /// adds a problem. Returns false if a signal came first.
 [[nodiscard]] bool await_admission(preflight& job, const node_report& self, stop_signals& signals);
 
-/// Where the job's `start` has a target with no checkpoints begin.
-[[nodiscard]] checkpoint_map first_places(const preflight& job);
+/// Where the job's `start` has a target with no checkpoints begin. Warns of what that passes over.
+[[nodiscard]] checkpoint_map first_places(preflight& job, const job_target& each);
 
 /// Prepares the targets, and records the node, the routing and any first checkpoints in them.
 void enrol(preflight& job, const node_report& self);

@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <ranges>
 
 namespace penstock {
 namespace {
@@ -20,6 +21,21 @@ std::optional<std::string> read_variable(const std::string& name) {
 
 void append(std::vector<diagnostic>& problems, const std::vector<diagnostic>& more) {
   problems.insert(problems.end(), more.begin(), more.end());
+}
+
+/// The first target on a server has the job's own name, so that it can be renamed. The others keep
+/// theirs, however the job file is reordered.
+std::string find_job_name(const job& plan, const job_target& each, job_records& records) {
+  std::string qualified = plan.name + "/" + each.address.name;
+  if (records.read_history(qualified))
+    return qualified;
+  auto neighbours = plan.targets | std::views::filter([&](const endpoint& other) {
+                      return other.is_at(each.address);
+                    });
+  std::string first = records.read_history(plan.name).value_or(job_history{}).target;
+  if (std::ranges::count(neighbours, first, &endpoint::name) == 0)
+    first = neighbours.front().name;
+  return first == each.address.name ? plan.name : qualified;
 }
 
 partitioning spread_of(const job& plan) {
@@ -43,7 +59,7 @@ std::map<table_name, std::int64_t> job_target::count_held() const {
 preflight::preflight(const std::filesystem::path& job_file)
     : plan{read_job_file(job_file, read_variable, problems)} {
   for (target_id id = 0; plan && id < plan->targets.size(); ++id)
-    targets.push_back({id, plan->targets[id], plan->name_at(id), plan->rules_of(id)});
+    targets.push_back({id, plan->targets[id], plan->name, plan->rules_of(id)});
 }
 
 void preflight::attempt(const std::string& where, const std::function<void()>& step) {
@@ -78,6 +94,11 @@ void preflight::reach_targets() {
   for (job_target& each : targets) {
     attempt(each.address.location, [&] {
       auto opened = each.open();
+      if (std::string name = find_job_name(*plan, each, opened->records()); name != each.job_name) {
+        each.job_name = std::move(name);
+        opened = each.open();
+      }
+      each.history = opened->records().read_history();
       each.is_prepared = opened->is_prepared();
       each.link = std::move(opened);
     });

@@ -17,13 +17,14 @@ namespace penstock {
 struct job_target {
   target_id id = 0;
   endpoint address;
-  /// As `job::name_at` and `job::rules_of` give them.
+  /// What its own tables call the job. Targets on one server each have records of their own.
   std::string job_name;
   std::vector<rule> rules;
 
   std::unique_ptr<target> link;
   /// Whether the job's checkpoints and held rows can be read: some run has been here before.
   bool is_prepared = false;
+  std::optional<job_history> history;
   std::shared_ptr<const catalog> tables;
 
   /// A further connection.
@@ -40,7 +41,7 @@ struct preflight {
 
   /// Leaves only the target of that name. An empty name leaves all.
   void choose_target(const std::string& name);
-  /// Fills each `link`.
+  /// Fills each `link` and `history`.
   void reach_targets();
   /// Fills each `tables`, with those that can be written.
   void bind_tables();

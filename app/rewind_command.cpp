@@ -121,6 +121,16 @@ preview look_ahead(preflight& job, const rewind_options& options, const checkpoi
          fmt::format("this passes over {} that the job has not read",
                      count_of(ahead.skipped, "offset")),
          "their changes never reach the target, unless you copy the tables afresh");
+  if (!options.to_offsets.empty() && job.plan->stream->spread == partitioning::by_key)
+    warn(job, "offsets need not be of one moment across partitions",
+         "if a row's key has changed since, the replay can bring back its old row; --to-time "
+         "cannot");
+  if (const auto topic = find_reshuffled_topic(job, present_history(job, job.targets.front()));
+      topic && !places.empty())
+    warn(
+        job,
+        fmt::format("topic {} has got more partitions, and not a multiple of those it had", *topic),
+        "a replay from before that can leave rows at an older version");
   const auto has_lost_older = [&](const auto& entry) {
     const std::int64_t first = job.extents->at(entry.first).first;
     return first > 0 && entry.second.resume_at.offset == first;
@@ -154,8 +164,9 @@ exit_status rewind_command(const invocation& call, const rewind_options& options
     each.link->prepare();
     // Together: with either alone, some node would go on under the wrong rules.
     transaction_scope scope{each.link->store()};
-    move_checkpoints(each.link->store(), places, draw_token);
-    each.link->records().write_routing(each.rules);
+    const job_history history = present_history(job, each);
+    move_checkpoints(each.link->store(), in_order_of_growth(places, history), draw_token);
+    each.link->records().write_history(history);
     scope.commit();
   }
   print_result(call, {{"applied", options.apply}, {"moves", ahead->moves}}, job.problems,

@@ -60,7 +60,7 @@ bool plan_writing(preflight& job, pipeline_parts& parts, stop_signals& signals) 
   return true;
 }
 
-void plan_dry_run(const preflight& job, pipeline_parts& parts) {
+void plan_dry_run(preflight& job, pipeline_parts& parts) {
   parts.terms.shares_partitions = false;
   parts.fixed_partitions.emplace();
   for (const auto& [partition, offsets] : *job.extents)
@@ -68,7 +68,7 @@ void plan_dry_run(const preflight& job, pipeline_parts& parts) {
   for (const job_target& each : job.targets) {
     checkpoint_map stored = each.read_checkpoints();
     if (stored.empty())
-      stored = first_places(job);
+      stored = first_places(job, each);
     for (const partition_id& partition : *parts.fixed_partitions) // With no writes, order is moot.
       stored.try_emplace(partition);
     parts.targets.push_back(

@@ -106,14 +106,6 @@ struct job {
   [[nodiscard]] std::vector<rule> rules_of(target_id on) const {
     return rules_for_target(rules, targets.at(on).name);
   }
-
-  /// What a target's own tables call the job. Targets on one server each have their own records.
-  [[nodiscard]] std::string name_at(target_id on) const {
-    for (target_id earlier = 0; earlier < on; ++earlier)
-      if (targets[earlier].is_at(targets[on]))
-        return name + "/" + targets[on].name;
-    return name;
-  }
 };
 
 } // namespace penstock

@@ -3,11 +3,22 @@
 #include "core/node_report.hpp"
 #include "core/rule.hpp"
 
+#include <map>
 #include <optional>
 #include <span>
 #include <vector>
 
 namespace penstock {
+
+/// What one target's checkpoints rest on.
+struct job_history {
+  /// The target's name in the job file.
+  std::string target;
+  /// As far as they decide where rows go.
+  std::vector<rule> rules;
+  /// How many partitions each topic had at the job's first start.
+  std::map<std::string, std::int32_t> first_partitions;
+};
 
 /// What a job keeps in a target so that any machine can learn how it stands. Calls throw as the
 /// target's do.
@@ -15,9 +26,10 @@ class job_records {
 public:
   virtual ~job_records() = default;
 
-  /// The rules that the checkpoints were reached under, as far as they decide where rows go.
-  [[nodiscard]] virtual std::optional<std::vector<rule>> read_routing() = 0;
-  virtual void write_routing(std::span<const rule> rules) = 0;
+  [[nodiscard]] virtual std::optional<job_history> read_history() = 0;
+  /// That of another job on this server.
+  [[nodiscard]] virtual std::optional<job_history> read_history(const std::string& job_name) = 0;
+  virtual void write_history(const job_history& history) = 0;
 
   /// Replaces that node's last report.
   virtual void announce(const node_report& report) = 0;

@@ -36,7 +36,7 @@ public:
   void keep_alive() override { target_->keep_alive(); }
 
   void check_tables() override {
-    const auto recorded = target_->records().read_routing().value_or(std::vector<rule>{});
+    const auto recorded = target_->records().read_history().value_or(job_history{}).rules;
     if (const auto gap = find_routing_gap(tables_->rules(), recorded, tables_->names()))
       throw failure{tables_->attributed(
           {.what = fmt::format("the job has been given other rules than this node's: {}", *gap),

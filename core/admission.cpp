@@ -10,7 +10,8 @@ admission::verdict admission::judge(std::set<std::string> members,
   std::map<std::string, std::set<target_id>> beating;
   for (target_id on = 0; on < by_target.size(); ++on) {
     for (const auto& [said, at, age] : by_target[on]) {
-      if (said.node == node_) // Its predecessor, which is dead: this node has its state folder.
+      // A static member stays listed. So does this node's predecessor, whose state folder it has.
+      if (said.doing == activity::stopped || said.node == node_)
         members.erase(said.member);
       const bool has_moved = first_seen_.try_emplace({on, said.node}, at).first->second != at;
       if (!has_moved || !members.contains(said.member))

@@ -26,6 +26,9 @@ void claim_keeper::advance(time_point now, bool may_claim, bool in_a_hurry,
 
 void claim_keeper::claimed(target_id on) {
   errands(on).claimed();
+  // A stop that they show may be lifted by now, and a rewind may have put them back.
+  stored_.at(on).clear();
+  lowest_.clear();
   published_.clear(); // The group may have refused them while it was rebalancing.
 }
 

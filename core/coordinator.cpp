@@ -22,6 +22,10 @@ diagnostic too_many_held(std::int64_t held, std::int64_t limit) {
                  "raise `max_held`"};
 }
 
+bool is_new(const std::optional<position>& start) {
+  return start.value_or(newcomer_start) == newcomer_start;
+}
+
 diagnostic taken_over(const partition_id& partition) {
   return {.where = to_string(partition),
           .what = "another process with this job's name has taken over, or has rewound the job",
@@ -134,7 +138,7 @@ void coordinator::claimed(target_id on, const std::vector<claimed_progress>& sta
     last_claims_.push_back(start.owner);
     if (const auto all = books_.begin(on, start)) {
       readings.push_back(reading_for(start.owner, *all));
-      newcomers_.note(readings.back(), std::ranges::count(*all, std::optional<position>{}) > 0);
+      newcomers_.note(readings.back(), std::ranges::any_of(*all, is_new));
     }
   }
   crew_->read(std::move(readings));
@@ -309,11 +313,16 @@ void coordinator::advance_newcomers() {
     if (books_.stands(wanted.owner))
       crew_->read({std::move(wanted)});
   for (const partition_id& partition : newcomers_.waiting())
-    inform_once(fmt::format("{} is new, and waits for the earlier messages of the partitions "
-                            "before it",
-                            to_string(partition)));
-  if (terms_.ends && newcomers_.is_stuck(claims_.stored()))
+    inform_once(
+        fmt::format("{} is new, and waits for the earlier messages of the partitions before it; "
+                    "that keeps each row's order only if their number was multiplied",
+                    to_string(partition)));
+  if (terms_.ends && !stopping_ && newcomers_.is_stuck(claims_.stored())) {
+    failures_.push_back({.what = "a new partition waits for an older one that is stopped",
+                         .effect = "none of its messages is applied",
+                         .fix = "cure what stops the older one, and run again"});
     stop();
+  }
 }
 
 void coordinator::inform_once(const std::string& notice) {

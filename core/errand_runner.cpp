@@ -8,7 +8,6 @@ namespace {
 constexpr std::chrono::milliseconds save_interval{250};
 /// Even with nothing to save: that is how an idle node learns that it is fenced.
 constexpr std::chrono::seconds check_interval{1};
-constexpr std::chrono::seconds heartbeat_interval{1};
 
 } // namespace
 

@@ -11,8 +11,8 @@
 namespace penstock {
 
 /// When a topic gets more partitions, keys move to them while their earlier changes may still wait
-/// on the old ones. So a partition with no checkpoint waits, from its first message, until its
-/// elders have reached the ends that they had then.
+/// on the old ones. So a partition that is new to the job waits, from its first message, until
+/// its elders have reached the ends that they had then.
 class newcomer_gate {
 public:
   using time_point = std::chrono::steady_clock::time_point;

@@ -16,7 +16,9 @@ enum class activity : std::uint8_t { idle, running, blocked, stopped };
 [[nodiscard]] std::string_view to_string(activity doing);
 [[nodiscard]] std::optional<activity> parse_activity(std::string_view name);
 
-/// What a node says of itself, to each target, every second.
+constexpr std::chrono::seconds heartbeat_interval{1};
+
+/// What a node says of itself to each target, at that interval.
 struct node_report {
   /// That of its state folder, so it outlasts a restart.
   std::string node;

@@ -36,6 +36,10 @@ struct position {
   bool operator==(const position&) const = default;
 };
 
+/// The checkpoint of a partition that was added to its topic, and is to be read from its start
+/// again. Like one that has none, it waits at the `newcomer_gate`.
+constexpr position newcomer_start{.offset = 0, .fingerprint = -1};
+
 /// A node's right to write a partition's changes, for as long as the target shows this token.
 struct claim {
   partition_id partition;

@@ -33,7 +33,7 @@ rm -rf -- "$reports"
 mkdir -- "$reports"
 export ASAN_OPTIONS=log_path=$reports/asan
 export UBSAN_OPTIONS=log_path=$reports/ubsan:print_stacktrace=1
-export TSAN_OPTIONS=log_path=$reports/tsan:suppressions=$root/tests/tsan.supp
+export TSAN_OPTIONS=log_path=$reports/tsan:suppressions=$root/tests/tsan/suppressions
 status=0
 PENSTOCK_PROGRAM=$build/penstock "$root/build/tests/app_tests" "${@:2}" || status=$?
 count=$(find "$reports" -type f -size +0 | wc --lines)

@@ -29,6 +29,7 @@ std::optional<std::int64_t> cursor::fetch_from() const {
 void cursor::accept(std::int64_t offset, std::string_view payload, std::int64_t timestamp) {
   const landmark seen = landmark::of(offset, timestamp, payload);
   pass_landmarks(offset);
+  is_short_ = false;
   landmarks_.erase(seen);
   if (!landmarks_.empty() && landmarks_.begin()->offset == offset)
     refuse_stranger();
@@ -46,9 +47,9 @@ void cursor::accept(std::int64_t offset, std::string_view payload, std::int64_t 
 
 void cursor::reach_end(std::int64_t offset) {
   pass_landmarks(offset);
-  if (!landmarks_.empty())
-    refuse_stranger();
-  skip_to(offset);
+  is_short_ = !landmarks_.empty();
+  if (!is_short_)
+    skip_to(offset);
 }
 
 bool cursor::doubt() {

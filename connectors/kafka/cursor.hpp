@@ -24,6 +24,8 @@ public:
   [[nodiscard]] std::optional<std::int64_t> fetch_from() const;
   /// From then on it ignores what it is told.
   [[nodiscard]] bool is_finished() const { return filling_.at_end || filling_.problem; }
+  /// The broker's messages end before a landmark. If that lasts, the topic is another.
+  [[nodiscard]] bool is_short() const { return is_short_; }
   [[nodiscard]] bool has_news() const { return has_news_; }
 
   /// A repeat is dropped. An empty payload, such as a tombstone's, only takes its offset.
@@ -36,6 +38,8 @@ public:
   bool doubt();
   /// The broker does not have this offset. Unless that finishes the reading, fetch again.
   void note_missing(std::int64_t offset);
+  /// The topic is another than the one that was read before.
+  void refuse_stranger();
   /// The messages from about this offset cannot be unpacked.
   void refuse_damaged(std::int64_t offset, std::string_view cause);
 
@@ -45,7 +49,6 @@ public:
 private:
   void refuse(std::string what, std::string fix);
   void refuse_gap(std::string what);
-  void refuse_stranger();
   /// Those before this offset have not been seen, and will not be.
   void pass_landmarks(std::int64_t offset);
 
@@ -57,6 +60,7 @@ private:
   std::size_t max_message_bytes_;
   parcel filling_;
   bool has_news_ = false;
+  bool is_short_ = false;
 };
 
 } // namespace penstock::kafka

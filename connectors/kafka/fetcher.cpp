@@ -19,6 +19,8 @@ constexpr auto turn_patience = 500ms;
 /// While nothing is fetched, a topic can be deleted and made anew without an error.
 constexpr auto longest_rest = 5s;
 constexpr auto longest_absence = 250ms;
+/// A new leader shows an older end until its followers have fetched from it.
+constexpr auto longest_shortness = 10s;
 
 } // namespace
 
@@ -53,11 +55,13 @@ void fetcher::clear() {
 
 bool fetcher::stay_alert() {
   const auto last = std::exchange(awake_at_, steady_clock::now());
-  return (reader_->take_metadata_request() || awake_at_ > last + longest_absence) && doubt();
+  const bool was_frozen = awake_at_ > last + longest_absence;
+  return (reader_->take_metadata_request() || was_frozen) && doubt(was_frozen);
 }
 
-bool fetcher::doubt() {
-  bool is_news = false;
+// After a break, even a landmark that is still in the queue may be the old topic's.
+bool fetcher::doubt(bool after_break) {
+  bool is_news = after_break;
   for (feed& entry : std::views::values(feeds_))
     is_news = entry.progress.doubt() || is_news;
   if (is_news)
@@ -69,7 +73,7 @@ bool fetcher::doubt() {
 std::vector<parcel> fetcher::take(std::chrono::milliseconds patience) {
   if (const auto last = std::exchange(taken_at_, steady_clock::now());
       taken_at_ > last + longest_rest)
-    std::ignore = doubt();
+    doubt(true);
   for (std::size_t bytes = 0; bytes < poll_bytes;) {
     message_ptr message = pop(0ms);
     if (!message) {
@@ -147,6 +151,11 @@ void fetcher::accept_error(const rd_kafka_message_t& error, feed& into) {
 std::vector<parcel> fetcher::collect() {
   std::vector<parcel> parcels;
   for (feed& entry : std::views::values(feeds_)) {
+    entry.short_since = entry.progress.is_short()
+                            ? std::optional{entry.short_since.value_or(taken_at_)}
+                            : std::nullopt;
+    if (entry.short_since && taken_at_ > *entry.short_since + longest_shortness)
+      entry.progress.refuse_stranger();
     if (entry.progress.has_news())
       parcels.push_back(entry.progress.take());
     if (entry.progress.is_finished())

@@ -43,6 +43,7 @@ private:
     std::int32_t number = 0;
     bool fetching = false;
     bool had_turn = false;
+    std::optional<std::chrono::steady_clock::time_point> short_since;
   };
 
   [[nodiscard]] message_ptr pop(std::chrono::milliseconds patience);
@@ -51,7 +52,7 @@ private:
   void accept_error(const rd_kafka_message_t& error, feed& into);
   [[nodiscard]] std::vector<parcel> collect();
 
-  [[nodiscard]] bool doubt();
+  bool doubt(bool after_break);
   void notice_empty_queue();
   [[nodiscard]] bool is_any_starved() const;
   void rest_those_served();

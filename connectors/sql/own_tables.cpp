@@ -44,7 +44,7 @@ own_tables::own_tables(bool has_databases)
                   {text("reason", 16), text("record")})},
       nodes{define(has_databases, "nodes", {job(), text("node", 64)},
                    {integer("seen_at"), text("record")})},
-      jobs{define(has_databases, "jobs", {job()}, {text("routing")})},
+      jobs{define(has_databases, "jobs", {job()}, {text("record")})},
       meta{define(has_databases, "meta", {text("name", 64)}, {text("value")})} {}
 
 } // namespace penstock

@@ -29,7 +29,7 @@ struct own_tables {
   table held;
   /// (job, node), seen_at, record
   table nodes;
-  /// (job), routing
+  /// (job), record
   table jobs;
   /// (name), value
   table meta;

@@ -86,23 +86,26 @@ sql_records::sql_records(engine& server, const own_tables& own, std::string job,
     : server_{&server}, own_{&own}, job_{std::move(job)}, are_there_{std::move(are_there)},
       rows_{server.session(), server.speech()} {}
 
-std::optional<std::vector<rule>> sql_records::read_routing() {
-  const std::vector<row> found = rows_of(own_->jobs);
+std::optional<job_history> sql_records::read_history(const std::string& job_name) {
+  const std::vector<row> found = rows_of(own_->jobs, job_name);
   if (found.empty())
     return std::nullopt;
   return decoded(own_->jobs, found[0][1], [](const json& stored) {
-    std::vector<rule> rules;
-    for (const json& entry : stored)
-      rules.push_back(decode_rule(entry));
-    return rules;
+    job_history history{.target = stored.at("target"),
+                        .first_partitions = stored.at("first_partitions")};
+    for (const json& entry : stored.at("rules"))
+      history.rules.push_back(decode_rule(entry));
+    return history;
   });
 }
 
-void sql_records::write_routing(std::span<const rule> rules) {
-  json all = json::array();
-  for (const rule& by : rules)
-    all.push_back(encode(by));
-  rows_.write(own_->jobs, std::array{row{std::array{value{job_}, value{to_text(all)}}}});
+void sql_records::write_history(const job_history& history) {
+  json record{{"target", history.target},
+              {"first_partitions", history.first_partitions},
+              {"rules", json::array()}};
+  for (const rule& by : history.rules)
+    record["rules"].push_back(encode(by));
+  rows_.write(own_->jobs, std::array{row{std::array{value{job_}, value{to_text(record)}}}});
 }
 
 void sql_records::announce(const node_report& report) {
@@ -112,7 +115,7 @@ void sql_records::announce(const node_report& report) {
 }
 
 std::vector<heartbeat> sql_records::list_heartbeats() {
-  const std::vector<row> found = rows_of(own_->nodes);
+  const std::vector<row> found = rows_of(own_->nodes, job_);
   const milliseconds read_at = now();
   std::vector<heartbeat> all;
   for (const row& stored : found) {
@@ -135,11 +138,11 @@ milliseconds sql_records::now() {
   return milliseconds{parse_number<std::int64_t>(answer.at(0)[0].bytes()).value()};
 }
 
-std::vector<row> sql_records::rows_of(const table& own) {
+std::vector<row> sql_records::rows_of(const table& own, const std::string& job_name) {
   if (!are_there_())
     return {};
   statement query = rows_.select(own);
-  server_->speech().append_value(query << "job = ", own.columns[job_at], job_);
+  server_->speech().append_value(query << "job = ", own.columns[job_at], job_name);
   return rows_.fetch(own, query);
 }
 

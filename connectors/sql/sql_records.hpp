@@ -17,15 +17,16 @@ public:
   sql_records(engine& server, const own_tables& own, std::string job,
               std::function<bool()> are_there);
 
-  std::optional<std::vector<rule>> read_routing() override;
-  void write_routing(std::span<const rule> rules) override;
+  std::optional<job_history> read_history() override { return read_history(job_); }
+  std::optional<job_history> read_history(const std::string& job_name) override;
+  void write_history(const job_history& history) override;
   void announce(const node_report& report) override;
   std::vector<heartbeat> list_heartbeats() override;
   void forget(const std::string& node) override;
 
 private:
   [[nodiscard]] std::chrono::milliseconds now();
-  [[nodiscard]] std::vector<row> rows_of(const table& own);
+  [[nodiscard]] std::vector<row> rows_of(const table& own, const std::string& job_name);
 
   engine* server_;
   const own_tables* own_;

@@ -132,7 +132,7 @@ TEST_CASE("a rehearsal on a copy of the target and the state does not join the r
     job.rules = "[targets.further]\nurl = 'sqlite:copy.db'";
   const ending refused = job.command("run");
   CHECK(refused.status == 2);
-  CHECK_THAT(refused.err, mentions("do not write to the same targets"));
+  CHECK_THAT(refused.err, mentions("the same targets as this one"));
   CHECK(rebalances(*production) == 0);
 }
 
@@ -226,6 +226,34 @@ TEST_CASE("a key that moves to an added partition is not overtaken by its older 
   job.target.run("ALTER TABLE seat ADD price INT");
   REQUIRE(job.reaches(2));
   CHECK(job.rows("seat") == lines{"1|2|3"});
+
+  running->signal(SIGTERM);
+  REQUIRE(running->finish().status == 0);
+  job.target.run("ALTER TABLE seat DROP price");
+  REQUIRE(job.command("rewind", "--to-earliest --apply").status == 0);
+  CHECK(job.run_to_end().status == 3); // The replay keeps that order too.
+  CHECK(job.checkpointed() == 0);
+  job.target.run("ALTER TABLE seat ADD price INT");
+  CHECK(job.run_to_end().status == 0);
+  CHECK(job.rows("seat") == lines{"1|2|3"});
+}
+
+TEST_CASE("a node that waits for its ALTER TABLE stays in the group, and lets another join") {
+  const auto brokers = server("kafka");
+  if (!brokers || !server("mariadb"))
+    return;
+  kafka_trial job{*brokers, "mariadb"};
+  job.settings = "ddl = 'additive'";
+  job.configure(", max.poll.interval.ms = 4000");
+  const auto locker = lock_first_seat(job);
+  const auto altering = job.start();
+  job.stream.send(0, ddl("ALTER TABLE seat ADD price INT"));
+  job.stream.flush();
+  REQUIRE(altering->logs("waiting for the target"));
+  CHECK(job.status()["cause"] == "it is altering target new");
+  const auto joining = job.start();
+  CHECK(eventually([&] { return has_share(*joining, 2) || joining->has_ended(); }));
+  CHECK_FALSE(joining->has_ended());
 }
 
 } // namespace

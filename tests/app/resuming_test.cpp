@@ -41,7 +41,9 @@ TEST_CASE("`start` decides where the first run begins, and no later one") {
   send_hourly(job);
   const std::string counts = fmt::format("read {} =", 3 - skipped);
   CHECK_THAT(job.command("run", "--dry-run").out, mentions(counts));
-  CHECK_THAT(job.run_to_end().out, mentions(counts));
+  const ending first = job.run_to_end();
+  CHECK_THAT(first.out, mentions(counts));
+  CHECK((first.err.find("`start` passes over") != std::string::npos) == (skipped > 0));
   job.seat(1, 3, 3);
   CHECK(job.run_to_end().status == 0);
   const lines all{"0|0", "1|1", "2|2", "3|3"};

@@ -137,6 +137,14 @@ TEST_CASE("two targets may be one server, if the job says so and gives each its 
   CHECK(job.run_to_end().status == 0);
   CHECK(job.rows("pay") == lines{"1|100"});
   CHECK(other.run("SELECT * FROM pay") == lines{"1|100"});
+
+  other.run("INSERT INTO pay VALUES (9, 200)");
+  job.send(0, payment(2, 200));
+  REQUIRE(job.run_to_end().status == 1);
+  const auto alone = job.folder.write(
+      "alone.toml", fmt::format("name = '{}'\n[targets.b]\nurl = '{}'\n[[tables]]\nfrom = 'shop.*'",
+                                job.target.name(), job.url));
+  CHECK_THAT(process({"held", "list", alone}).finish().out, mentions("1 row held"));
 }
 
 } // namespace

@@ -166,10 +166,16 @@ private:
     INFO(ended.err);
     REQUIRE((ended.status == 0 || ended.status == 2 || ended.status == 3));
     REQUIRE_THAT(ended.err, !mentions("internal error") && !mentions("bug in Penstock"));
-    if (const auto at = ended.err.rfind("error: "); ended.status != 0 && at != std::string::npos)
-      ++exits[fmt::format(
-          "{}, {}", ended.status,
-          ended.err.substr(at, std::min<std::size_t>(ended.err.find('\n', at) - at, 70)))];
+    if (ended.status == 0)
+      return;
+    REQUIRE_THAT(ended.err, mentions("the database cannot be used") ||
+                                mentions("no usable answer from the brokers") ||
+                                mentions("the node's store") || mentions("`state_dir`") ||
+                                mentions("while the job was stopping"));
+    const auto at = ended.err.rfind("error: ");
+    ++exits[fmt::format(
+        "{}, {}", ended.status,
+        ended.err.substr(at, std::min<std::size_t>(ended.err.find('\n', at) - at, 70)))];
   }
 
   [[nodiscard]] std::string logs() const {

@@ -96,5 +96,12 @@ TEST_CASE("a new partition waits from its first message, for the ends that its e
   CHECK_FALSE(gate.stops({.owner = owner, .next = {1}}));
 }
 
+TEST_CASE("a static member that has said that it stopped keeps nobody waiting") {
+  heartbeat last = beat("b", 1s);
+  last.said.doing = activity::stopped;
+  CHECK(admission{"a"}.judge({"member a", "member b"}, by_target{{beat("a", 1s), last}}) ==
+        verdict::admitted);
+}
+
 } // namespace
 } // namespace penstock::test

@@ -33,4 +33,5 @@ without(fencing fencing.cpp "replaced.insert(owner)" "continue")
 without(displacement table_write.cpp
         "store_->remove_rows(*target_, plan.displaced)" "0" "members.size() > 1" "false")
 without(wait partition.cpp ") >= offsets.end" ") >= 0")
+without(gate newcomer_gate.cpp "is_new && partition.number > 0" "false")
 without(doubt coordinator.cpp "trouble.cause == outage::kind::disconnected" "false")

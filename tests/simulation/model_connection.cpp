@@ -2,6 +2,7 @@
 
 #include "core/diagnostic.hpp"
 #include "tests/core/samples.hpp"
+#include "tests/simulation/model_source.hpp"
 
 namespace penstock::simulation {
 namespace {

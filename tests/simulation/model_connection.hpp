@@ -62,9 +62,4 @@ private:
   model_server::writes mark_;
 };
 
-/// The one topic.
-[[nodiscard]] inline partition_id partition_at(std::size_t number) {
-  return {"shop", static_cast<std::int32_t>(number)};
-}
-
 } // namespace penstock::simulation

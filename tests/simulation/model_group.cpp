@@ -1,7 +1,5 @@
 #include "tests/simulation/model_group.hpp"
 
-#include "tests/simulation/model_connection.hpp"
-
 #include <algorithm>
 #include <ranges>
 #include <utility>
@@ -91,14 +89,18 @@ arrivals model_consumer::poll(bool has_credit) {
   for (auto& [partition, wanted] : readings_) {
     const test::texts& messages = source_->topic().at(static_cast<std::size_t>(partition.number));
     std::int64_t& next = wanted.from->offset;
-    if (!has_credit || next >= std::ssize(messages) || clock_->one_in(2))
+    const std::int64_t end = wanted.end.value_or(std::ssize(messages));
+    if (!has_credit || (next >= end && !wanted.end) || clock_->one_in(2))
       continue;
     parcel& filled = found.parcels.emplace_back(parcel{.owner = wanted.owner});
-    do {
+    for (; next < end && (filled.messages.empty() || !clock_->one_in(4)); ++next)
       filled.add({next}, messages[static_cast<std::size_t>(next)]);
-    } while (++next < std::ssize(messages) && !clock_->one_in(4));
     filled.next = {next};
+    filled.at_end = wanted.end && next >= end;
   }
+  for (const parcel& filled : found.parcels)
+    if (filled.at_end)
+      stop_reading(filled.owner);
   return found;
 }
 
@@ -110,13 +112,6 @@ void model_consumer::read(const std::vector<reading>& readings) {
 
 void model_consumer::stop_reading(const claim_ptr& owner) {
   std::erase_if(readings_, [&](const auto& entry) { return entry.second.owner == owner; });
-}
-
-extent_map model_consumer::extents() const {
-  extent_map all;
-  for (std::size_t number = 0; number < source_->topic().size(); ++number)
-    all[partition_at(number)].end = std::ssize(source_->topic()[number]);
-  return all;
 }
 
 } // namespace penstock::simulation

@@ -16,6 +16,8 @@ public:
   void rejoin(int member);
   void leave(int member);
   void rebalance();
+  /// Members hear of them at the next rebalance.
+  void set_partitions(std::size_t count) { partitions_ = count; }
   [[nodiscard]] std::vector<partition_id> share_of(int member) const;
 
 private:
@@ -43,7 +45,6 @@ public:
   void hand_back() {
     recalled_until_ = recalled_until_ ? std::optional{clock_->now()} : std::nullopt;
   }
-  [[nodiscard]] extent_map extents() const;
 
 private:
   [[nodiscard]] std::optional<arrivals> follow_group();

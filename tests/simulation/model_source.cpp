@@ -36,6 +36,18 @@ void model_source::step() {
   }
 }
 
+void model_source::grow() {
+  topic_.resize(2 * topic_.size());
+  published_at_.resize(topic_.size(), std::ranges::max(published_at_));
+}
+
+extent_map model_source::extents() const {
+  extent_map all;
+  for (std::size_t number = 0; number < topic_.size(); ++number)
+    all[partition_at(number)].end = std::ssize(topic_[number]);
+  return all;
+}
+
 std::string model_source::any_email() {
   return fmt::format("e{}", clock_->below(email_count));
 }

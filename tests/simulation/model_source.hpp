@@ -1,9 +1,15 @@
 #pragma once
 
+#include "core/partition.hpp"
 #include "tests/core/samples.hpp"
 #include "tests/simulation/scheduler.hpp"
 
 namespace penstock::simulation {
+
+/// Of the one topic.
+[[nodiscard]] inline partition_id partition_at(std::size_t number) {
+  return {"shop", static_cast<std::int32_t>(number)};
+}
 
 /// A live database of a few rows that fight over a few unique values, and the topic that its
 /// changes reach, each a little later, hashed by key.
@@ -24,10 +30,14 @@ public:
   /// Makes one change or a few, if the table's keys allow them.
   void step();
 
+  /// Doubles the topic's partitions, once all that is on its way has been published.
+  void grow();
+
   /// By id: the email, which is unique, and a note.
   [[nodiscard]] const std::map<std::string, test::texts>& rows() const { return rows_; }
   /// In the language of `fake_decoder`.
   [[nodiscard]] const std::vector<test::texts>& topic() const { return topic_; }
+  [[nodiscard]] extent_map extents() const;
 
 private:
   [[nodiscard]] std::string any_email();

@@ -129,7 +129,8 @@ void node::hand_back() {
 }
 
 void node::find_ends() {
-  consuming_.post([this] { tell([this, ends = input_.extents()] { boss_.found_ends(ends); }); });
+  consuming_.post(
+      [this] { tell([this, ends = world_->source->extents()] { boss_.found_ends(ends); }); });
 }
 
 void node::unpack(parcel arrival) {

@@ -52,7 +52,12 @@ public:
     }
     for (model_server& server : servers_)
       server.is_flaky = false;
-    settle();
+    if (clock_.one_in(3))
+      run_to_end();
+    else
+      settle();
+    if (result_.failure.empty())
+      compare();
     result_.digest = clock_.digest();
     return std::move(result_);
   }
@@ -94,7 +99,7 @@ private:
     const target_id on = clock_.below(servers_.size());
     model_server& server = servers_[on];
     const std::string& where = world_.terms.targets[on];
-    const std::size_t choice = clock_.below(20);
+    const std::size_t choice = clock_.below(21);
     if (choice < 2) {
       note("crashes", who);
       nodes_.erase(victim);
@@ -120,6 +125,11 @@ private:
     } else if (choice < 19) {
       note("failovers to a replica that is behind", where);
       server.fail_over(clock_.below(clock_.one_in(4) ? 60 : 8));
+    } else if (choice < 20 && source_.topic().size() == ways_.partitions) {
+      note("doublings of the partitions", "the topic");
+      source_.grow();
+      group_.set_partitions(source_.topic().size());
+      group_.rebalance();
     } else {
       note("redeliveries of the whole topic", where);
       rewind(server);
@@ -130,8 +140,8 @@ private:
     ++rewinds_;
     operator_.post([this, &server] {
       checkpoint_map earliest;
-      for (std::size_t number = 0; number < ways_.partitions; ++number)
-        earliest[partition_at(number)] = {};
+      for (std::size_t number = 0; number < source_.topic().size(); ++number)
+        earliest[partition_at(number)] = {number < ways_.partitions ? position{} : newcomer_start};
       model_connection link{clock_, operator_, server};
       try {
         transaction_scope scope{link};
@@ -143,39 +153,63 @@ private:
     });
   }
 
+  void reap() {
+    std::erase_if(nodes_, [&](const node& each) {
+      const run_status status = each.status();
+      if (status.ended)
+        group_.leave(each.id());
+      for (const diagnostic& problem : status.failures)
+        if (problem.what.find("while the job was stopping") == std::string::npos)
+          result_.failure = to_string(problem);
+      return status.ended;
+    });
+  }
+
   void pass(milliseconds span) {
     clock_.run_for(span);
-    std::erase_if(nodes_, [&](const node& each) {
-      const bool has_ended = each.status().ended;
-      if (has_ended)
-        group_.leave(each.id());
-      return has_ended;
-    });
+    reap();
     if (nodes_.empty())
       start_node();
   }
 
-  [[nodiscard]] bool is_drained(const model_server& server) const {
-    const auto is_at_end = [&](const auto& entry) {
-      return std::get<checkpoint>(entry.second).resume_at.offset ==
-             std::ssize(source_.topic().at(std::stoul(entry.first)));
-    };
-    return rewinds_ == 0 && std::ranges::all_of(server.read(space::checkpoints), is_at_end) &&
-           server.read(space::held).empty() && server.read(space::rechecks).empty();
+  [[nodiscard]] bool is_drained() const {
+    return rewinds_ == 0 && std::ranges::all_of(servers_, [&](const model_server& server) {
+             checkpoint_map stored;
+             for (const auto& [key, point] : server.read(space::checkpoints))
+               stored[partition_at(std::stoul(key))] = std::get<checkpoint>(point);
+             return has_passed(stored, source_.extents()) && server.read(space::held).empty() &&
+                    server.read(space::rechecks).empty();
+           });
+  }
+
+  /// All nodes are killed, and those that follow must leave nothing undone when they end.
+  void run_to_end() {
+    nodes_.clear();
+    clock_.run_for(calm_before_verdict);
+    world_.terms.ends = source_.extents();
+    for (std::size_t count = 1 + clock_.below(2); nodes_.size() < count;)
+      start_node();
+    for (const time_point deadline = clock_.now() + longest_settling;
+         !nodes_.empty() && clock_.now() < deadline; reap())
+      clock_.run_for(round_length);
+    if (!nodes_.empty() || !is_drained())
+      result_.failure = "a run to the end did not end, or left work undone";
   }
 
   void settle() {
     const time_point deadline = clock_.now() + longest_settling;
     for (time_point calm_since = clock_.now(); clock_.now() < calm_since + calm_before_verdict;
          pass(round_length)) {
-      if (!std::ranges::all_of(servers_,
-                               [&](const model_server& server) { return is_drained(server); }))
+      if (!is_drained())
         calm_since = clock_.now();
       if (clock_.now() > deadline) {
         result_.failure = "the stream was never drained, or rows stayed held";
         return;
       }
     }
+  }
+
+  void compare() {
     test::texts expected;
     for (const auto& [id, cells] : source_.rows())
       expected.push_back(test::spelled(test::row_of(cells)));

@@ -92,9 +92,6 @@ TEST_CASE("another message in that place, or none, shows another topic") {
   SECTION("a gap") {
     partition.accept(6, "a", 1000);
   }
-  SECTION("the end") {
-    partition.reach_end(5);
-  }
   const parcel taken = partition.take();
   CHECK(taken.has_gap);
   CHECK(taken.payloads.empty());
@@ -108,6 +105,17 @@ TEST_CASE("that message may have been compacted, or have expired") {
   }
   partition.accept(8, "b");
   CHECK(partition.take().payloads == "b");
+}
+
+TEST_CASE("an end before that message finishes nothing, since a new leader may be catching up") {
+  cursor partition = reading_of(after_reading(5), 5);
+  partition.reach_end(5);
+  CHECK(partition.is_short());
+  CHECK_FALSE(partition.has_news());
+  partition.accept(5, "a", 1000);
+  partition.reach_end(8);
+  CHECK_FALSE(partition.is_short());
+  CHECK(partition.take().at_end);
 }
 
 } // namespace

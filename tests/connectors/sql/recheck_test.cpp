@@ -99,5 +99,14 @@ TEST_CASE_METHOD(haunted, "a source that lacks the table is not taken to lack th
   CHECK(rows() == lines{"1|ghost"});
 }
 
+TEST_CASE_METHOD(haunted, "no repair is made once the checkpoints have gone back behind its wait") {
+  const retry_scope due{.repairs = list(), .awaited = {{stream.owner->partition, {0, 20}}}};
+  stream.save(19);
+  CHECK(stream.destination->retry(due).was_early);
+  CHECK(rows() == lines{"1|ghost"});
+  stream.save(20);
+  CHECK(stream.destination->retry(due).repaired == 1);
+}
+
 } // namespace
 } // namespace penstock::test
