@@ -15,7 +15,8 @@ endfunction()
 penstock_folder(core PUBLIC fmt::fmt absl::flat_hash_map absl::flat_hash_set
                      PRIVATE absl::strings utf8cpp)
 penstock_folder(config PUBLIC penstock_core
-                       PRIVATE PkgConfig::toml PkgConfig::uriparser PkgConfig::edlib absl::time)
+                       PRIVATE PkgConfig::toml PkgConfig::uriparser PkgConfig::edlib absl::strings
+                               absl::time)
 penstock_folder(state PUBLIC penstock_core PRIVATE PkgConfig::rocksdb PkgConfig::xxhash)
 
 set(format_libraries simdjson::simdjson nlohmann_json::nlohmann_json PkgConfig::avro PkgConfig::gmp

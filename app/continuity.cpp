@@ -9,8 +9,36 @@
 namespace penstock {
 namespace {
 
-bool does_less(const job_target& each) {
-  return each.history && find_routing_gap(each.rules, each.history->rules, each.tables->names());
+void check_routing(preflight& job, const job_target& each) {
+  if (const auto gap = routing_gap(job, each))
+    job.problems.push_back(
+        {.where = each.address.location,
+         .what =
+             fmt::format("the routing has changed since the checkpoints were reached: {}", *gap),
+         .effect = "nothing was written; the target would lack the changes before them",
+         .fix = "if this is a rehearsal or another job, give it its own `name`; otherwise apply "
+                "those too, with "
+                "`penstock rewind --to-earliest`, or, if the target has them already, use "
+                "`penstock rewind --keep-offsets`"});
+  else if (each.history && find_routing_gap(each.rules, each.history->rules, each.tables->names()))
+    job.problems.push_back(
+        {.where = each.address.location,
+         .what =
+             "these rules leave out tables, columns or operations that the job's last ones applied",
+         .effect = "the target no longer gets those changes; going back will take a rewind",
+         .level = severity::warning});
+}
+
+std::int64_t offset_in(const checkpoint_map& stored, const partition_id& partition) {
+  return stored.contains(partition) ? stored.at(partition).resume_at.offset : 0;
+}
+
+extent_map find_outside(const checkpoint_map& stored, extent_map extents) {
+  std::erase_if(extents, [&](const auto& entry) {
+    const std::int64_t offset = offset_in(stored, entry.first);
+    return offset >= entry.second.first && offset <= entry.second.end;
+  });
+  return extents;
 }
 
 std::map<std::string, std::int32_t> count_partitions(const extent_map& extents) {
@@ -58,25 +86,30 @@ std::optional<std::string> routing_gap(const preflight& job, const job_target& e
   return find_routing_gap(each.history->rules, each.rules, each.tables->names());
 }
 
+checkpoint_map find_vanished(const preflight& job, const job_target& each) {
+  checkpoint_map stored = each.read_checkpoints();
+  std::erase_if(stored, [&](const auto& entry) {
+    const auto& [partition, point] = entry;
+    return job.extents->contains(partition) || point.resume_at.offset == 0 ||
+           partition.number == partition_id::whole_file;
+  });
+  return stored;
+}
+
 void check_continuity(preflight& job) {
   for (const job_target& each : job.targets) {
     if (!job.extents || !each.tables)
       continue;
     job.attempt(each.address.location, [&] {
-      if (const auto gap = routing_gap(job, each))
+      check_routing(job, each);
+      if (const checkpoint_map gone = find_vanished(job, each); !gone.empty())
         job.problems.push_back(
             {.where = each.address.location,
-             .what = fmt::format("the routing has changed since the checkpoints were reached: {}",
-                                 *gap),
-             .effect = "nothing was written; the target would lack the changes before them",
-             .fix = "undo that; or apply those too, with `penstock rewind --to-earliest`; or, if "
-                    "the target has them already, use `penstock rewind --keep-offsets`"});
-      else if (does_less(each))
-        job.problems.push_back(
-            {.where = each.address.location,
-             .what = "these rules leave out tables, columns or operations that the job's last ones "
-                     "applied",
-             .effect = "the target no longer gets those changes; going back will take a rewind",
+             .what = fmt::format("the job has read {}, which the stream no longer has",
+                                 to_string(gone.begin()->first)),
+             .effect = "whatever was unread there is not applied",
+             .fix =
+                 "if that is meant, have the job forget it with `penstock rewind --keep-offsets`",
              .level = severity::warning});
       for (diagnostic& warning : job.input->check_retention(each.read_checkpoints()))
         job.problems.push_back(each.tables->attributed(std::move(warning)));
@@ -86,24 +119,22 @@ void check_continuity(preflight& job) {
 
 void check_offsets(preflight& job) {
   for (const job_target& each : job.targets) {
-    if (!job.extents || !each.tables)
+    if (!job.extents || !each.link)
       continue;
     job.attempt(each.address.location, [&] {
       const checkpoint_map stored = each.read_checkpoints();
-      for (const auto& [partition, offsets] : *job.extents) {
-        const std::int64_t offset =
-            stored.contains(partition) ? stored.at(partition).resume_at.offset : 0;
-        if (!stored.empty() && (offset < offsets.first || offset > offsets.end))
-          job.problems.push_back(each.tables->attributed(
-              {.where = to_string(partition),
-               .what =
-                   fmt::format("the job would resume at offset {}, and the stream has {} to {}: "
-                               "messages have expired, or it was made anew",
-                               offset, offsets.first, offsets.end),
-               .effect = "a run would stop there, since changes may be missing",
-               .fix = "go on with `penstock rewind --to-earliest`; if changes were lost unread, "
-                      "first copy the tables afresh"}));
-      }
+      // Running nodes may have passed the ends that were seen a moment ago.
+      if (stored.empty() || find_outside(stored, *job.extents).empty())
+        return;
+      for (const auto& [partition, offsets] : find_outside(stored, job.input->extents()))
+        job.problems.push_back(
+            {.where = job.prefix_of(each) + to_string(partition),
+             .what = fmt::format("the job would resume at offset {}, and the stream has {} to {}: "
+                                 "messages have expired, or it was made anew",
+                                 offset_in(stored, partition), offsets.first, offsets.end),
+             .effect = "a run stops there, since changes may be missing",
+             .fix = "go on with `penstock rewind --to-earliest`; if changes were lost unread, "
+                    "first copy the tables afresh"});
     });
   }
 }

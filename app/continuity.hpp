@@ -25,4 +25,7 @@ void check_offsets(preflight& job);
 [[nodiscard]] std::optional<std::string> find_reshuffled_topic(const preflight& job,
                                                                const job_history& history);
 
+/// The checkpoints of Kafka partitions that were read, and that the stream no longer has.
+[[nodiscard]] checkpoint_map find_vanished(const preflight& job, const job_target& each);
+
 } // namespace penstock

@@ -10,6 +10,7 @@
 #include <fmt/core.h>
 #include <spdlog/spdlog.h>
 
+#include <algorithm>
 #include <future>
 #include <thread>
 
@@ -99,6 +100,15 @@ bool await_admission(preflight& job, const node_report& self, stop_signals& sign
 checkpoint_map first_places(preflight& job, const job_target& each) {
   checkpoint_map places = find_places(job.plan->stream->start, *job.input, *job.extents);
   places.merge(find_places({}, *job.input, *job.extents));
+  if (job.plan->stream->start.sort == start_point::kind::earliest &&
+      std::ranges::any_of(*job.extents, [](const auto& entry) { return entry.second.first > 0; }))
+    job.problems.push_back(
+        each.tables->attributed({.where = each.address.location,
+                                 .what = "the target has no checkpoints of this job, and the "
+                                         "stream's first messages have expired",
+                                 .effect = "their changes are not applied",
+                                 .fix = "unless the target has them already, copy the tables first",
+                                 .level = severity::warning}));
   std::int64_t passed = 0;
   for (const auto& [partition, place] : places)
     passed += place.resume_at.offset - job.extents->at(partition).first;

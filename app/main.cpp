@@ -82,7 +82,7 @@ private:
     where.add_flag("--to-earliest", rewind_.to_earliest, "The earliest message that is kept");
     where
         .add_option("--to-time", rewind_.to_time,
-                    "The first message from then, as 2031-04-02T09:00:00Z")
+                    "The first message from then, as 2026-04-02T09:00:00Z")
         ->check(not_empty_)
         ->type_name("TIME");
     where.add_option("--to-offset", rewind_.to_offsets, "This offset, of one partition or of all")

@@ -30,11 +30,11 @@ std::vector<node_view> find_nodes(const preflight& job, std::span<const heartbea
   } catch (const failure&) { // NOLINT(bugprone-empty-catch): the heartbeat's age decides instead.
   }
   return view_nodes(all, [&](const heartbeat& last) -> std::optional<bool> {
-    if (const auto runs = is_running_here(job.plan->state_dir, last.said.node))
+    const std::optional<bool> runs = is_running_here(job.plan->state_dir, last.said.node);
+    if (runs == false || !group || last.said.member.empty())
       return runs;
-    if (group && group->members.contains(last.said.member))
-      return true;
-    return std::nullopt;
+    // One that the group has expelled may exist, but is of no use.
+    return group->members.contains(last.said.member) ? std::optional{true} : std::nullopt;
   });
 }
 

@@ -114,7 +114,12 @@ preview look_ahead(preflight& job, const rewind_options& options, const checkpoi
       warn(job,
            fmt::format("this also accepts the changed routing of target {}: {}", each.address.name,
                        *gap),
-           "it applies from the new checkpoints on, and nodes with the old rules stop");
+           fmt::format("it applies from the new checkpoints on{}; every node that runs job {} with "
+                       "the old rules stops",
+                       places.empty() || places.size() == job.extents->size()
+                           ? ""
+                           : ", and the partitions that stay keep their gap",
+                       job.plan->name));
   }
   if (ahead.skipped > 0)
     warn(job,
@@ -165,7 +170,12 @@ exit_status rewind_command(const invocation& call, const rewind_options& options
     // Together: with either alone, some node would go on under the wrong rules.
     transaction_scope scope{each.link->store()};
     const job_history history = present_history(job, each);
-    move_checkpoints(each.link->store(), in_order_of_growth(places, history), draw_token);
+    checkpoint_map moved = in_order_of_growth(places, history);
+    for (const auto& [partition, point] :
+         find_vanished(job, each)) // Should it come back, it is new.
+      if (options.topic.empty() || partition.topic == options.topic)
+        moved[partition] = {newcomer_start};
+    move_checkpoints(each.link->store(), moved, draw_token);
     each.link->records().write_history(history);
     scope.commit();
   }

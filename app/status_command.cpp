@@ -1,4 +1,5 @@
 #include "app/commands.hpp"
+#include "app/continuity.hpp"
 #include "app/node_display.hpp"
 #include "app/preflight.hpp"
 #include "app/report.hpp"
@@ -134,6 +135,7 @@ exit_status status_command(const invocation& call) {
   preflight job{call.job_file};
   job.reach_stream();
   job.reach_targets();
+  check_offsets(job);
   findings found;
   for (const job_target& each : job.targets)
     job.attempt(each.address.location, [&] { found.add(job, each); });

@@ -2,12 +2,13 @@
 
 #include "core/diagnostic.hpp"
 
+#include <absl/strings/str_replace.h>
 #include <absl/time/time.h>
 
 namespace penstock {
 
 std::chrono::milliseconds parse_moment(std::string_view text) {
-  const std::string typed{text};
+  const std::string typed = absl::StrReplaceAll(std::string{text}, {{"UTC", "Z"}});
   // Abseil takes a space in a format for any white space, or none.
   for (const char* format : {"%E4Y-%m-%d %ET %H:%M:%E*S %Ez", "%E4Y-%m-%d %H:%M:%E*S %Ez",
                              "%E4Y-%m-%d %ET %H:%M %Ez", "%E4Y-%m-%d %H:%M %Ez"}) {
@@ -18,7 +19,7 @@ std::chrono::milliseconds parse_moment(std::string_view text) {
       return std::chrono::milliseconds{absl::ToUnixMillis(moment)};
   }
   throw failure{{.what = "this is no date and time with a zone, since 1970",
-                 .fix = "write it like 2031-04-02T09:00:00Z or 2031-04-02T17:00:00+08:00; "
+                 .fix = "write it like 2026-04-02T09:00:00Z or 2026-04-02T17:00:00+08:00; "
                         "without a zone, machines would read it differently"}};
 }
 

@@ -24,8 +24,8 @@ void claim_keeper::advance(time_point now, bool may_claim, bool in_a_hurry,
     runner.advance(now, may_claim, in_a_hurry, report);
 }
 
-void claim_keeper::claimed(target_id on) {
-  errands(on).claimed();
+void claim_keeper::claimed(target_id on, const std::vector<claimed_progress>& starts) {
+  errands(on).claimed(starts);
   // A stop that they show may be lifted by now, and a rewind may have put them back.
   stored_.at(on).clear();
   lowest_.clear();

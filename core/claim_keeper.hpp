@@ -21,7 +21,7 @@ public:
                const std::function<node_report()>& report);
 
   [[nodiscard]] errand_runner& errands(target_id on) { return errands_.at(on); }
-  void claimed(target_id on);
+  void claimed(target_id on, const std::vector<claimed_progress>& starts);
   /// Call it after ending the claims that the report shows to be fenced.
   void saved(target_id on, const save_report& report);
   /// Gives the consumer group time to say that a fenced partition has moved.

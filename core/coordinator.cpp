@@ -27,11 +27,14 @@ bool is_new(const std::optional<position>& start) {
 }
 
 diagnostic taken_over(const partition_id& partition) {
-  return {.where = to_string(partition),
-          .what = "another process with this job's name has taken over, or has rewound the job",
-          .effect = "this one writes nothing more; no row is lost",
-          .fix = "after a rewind, run again; otherwise run one process for a job that reads files, "
-                 "or give the jobs different names"};
+  return {
+      .where = to_string(partition),
+      .what =
+          "another process with this job's name has taken over, or the job was rewound or restored",
+      .effect = "this one writes nothing more; no row is lost",
+      .fix = "after a rewind or a restore, run again; otherwise run one process for a job that "
+             "reads files, "
+             "or give the jobs different names"};
 }
 
 diagnostic stopped_elsewhere(const partition_id& partition, const checkpoint& point) {
@@ -93,6 +96,8 @@ void coordinator::take_assignment(const arrivals& news) {
   terms_.identity.member = news.member;
   books_.assign(*news.assignment);
   newcomers_.clear();
+  for (target_id on = 0; on < terms_.targets.size(); ++on)
+    claims_.errands(on).hurry_heartbeat();
   if (terms_.shares_partitions)
     crew_->inform(fmt::format("partitions assigned to this node: {}", books_.size()));
 }
@@ -131,7 +136,7 @@ void coordinator::settled(const receipt& paid) {
 }
 
 void coordinator::claimed(target_id on, const std::vector<claimed_progress>& starts) {
-  claims_.claimed(on);
+  claims_.claimed(on, starts);
   last_claims_.clear();
   std::vector<reading> readings;
   for (const claimed_progress& start : starts) {
@@ -344,8 +349,8 @@ void coordinator::fence(const claim_ptr& owner) {
     fail(taken_over(owner->partition));
     return;
   }
-  crew_->inform(
-      fmt::format("another node, or a rewind, has claimed {}", to_string(owner->partition)));
+  crew_->inform(fmt::format("{} was claimed by another node, rewound or restored",
+                            to_string(owner->partition)));
   crew_->stop_reading(owner);
   claims_.hold_claims(now_);
 }

@@ -47,7 +47,8 @@ void errand_runner::advance(time_point now, bool may_claim, bool in_a_hurry,
   }
 }
 
-void errand_runner::claimed() {
+void errand_runner::claimed(const std::vector<claimed_progress>& starts) {
+  note_offsets(starts);
   errand_ = errand::none;
   waits_.reset();
 }
@@ -61,6 +62,7 @@ void errand_runner::saved() {
   }
   waits_.reset();
   saved_ = std::move(saving_);
+  note_offsets(saved_);
 }
 
 void errand_runner::failed(time_point now) {
@@ -72,9 +74,17 @@ bool errand_runner::is_current() const {
   return !in_doubt_ && errand_ != errand::claim && books_->progress(on_) == saved_;
 }
 
+void errand_runner::note_offsets(const std::vector<claimed_progress>& stored) {
+  for (const claimed_progress& entry : stored)
+    known_offsets_[entry.owner->partition] = entry.reached.value_or(checkpoint{}).resume_at.offset;
+}
+
 void errand_runner::save(errand kind, std::vector<claimed_progress> progress) {
   start(kind);
   saving_ = progress;
+  if (kind == errand::save) // A claim in doubt is replaced anyway.
+    for (claimed_progress& entry : progress)
+      entry.known_offset = known_offsets_.at(entry.owner->partition);
   crew_->save(on_, std::move(progress));
 }
 

@@ -26,9 +26,11 @@ public:
   void advance(time_point now, bool may_claim, bool in_a_hurry,
                const std::function<node_report()>& report);
 
-  void claimed();
+  void claimed(const std::vector<claimed_progress>& starts);
   /// Call it after ending the claims that the answer shows to be fenced.
   void saved();
+  /// The next heartbeat comes at once.
+  void hurry_heartbeat() { heartbeat_due_ = {}; }
   void announced() { errand_ = errand::none; }
   void failed(time_point now);
   void doubt() { in_doubt_ = true; }
@@ -45,6 +47,7 @@ private:
   enum class errand : std::uint8_t { none, claim, save, confirm, announce };
 
   void start(errand kind) { errand_ = last_ = kind; }
+  void note_offsets(const std::vector<claimed_progress>& stored);
   void save(errand kind, std::vector<claimed_progress> progress);
 
   target_id on_;
@@ -54,6 +57,7 @@ private:
   errand last_ = errand::none;
   std::vector<claimed_progress> saving_;
   std::vector<claimed_progress> saved_;
+  std::map<partition_id, std::int64_t> known_offsets_;
   bool in_doubt_ = false;
   backoff waits_{std::chrono::milliseconds{100}, std::chrono::seconds{2}};
   time_point rested_at_;

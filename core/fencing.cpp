@@ -57,7 +57,10 @@ save_report save_progress(transaction& store, std::span<const claimed_progress> 
   transaction_scope scope{store};
   save_report report{.fenced = lock_claims(store, claims), .stored = store.read_checkpoints()};
   checkpoint_map changed;
-  for (const auto& [owner, reached] : progress) {
+  for (const auto& [owner, reached, known_offset] : progress) {
+    const auto found = report.stored.find(owner->partition);
+    if ((found == report.stored.end() ? 0 : found->second.resume_at.offset) < known_offset)
+      report.fenced.insert(owner);
     if (!reached || report.fenced.contains(owner))
       continue;
     const auto [stored, is_new] = report.stored.try_emplace(owner->partition, *reached);

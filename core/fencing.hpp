@@ -26,7 +26,8 @@ struct save_report {
   checkpoint_map stored;
 };
 
-/// Writes the checkpoints that have changed, of the claims that still stand.
+/// Writes the checkpoints that have changed, of the claims that still stand. One whose checkpoint
+/// has gone back is fenced too: the target was restored under it, token and all.
 [[nodiscard]] save_report save_progress(transaction& store,
                                         std::span<const claimed_progress> progress);
 

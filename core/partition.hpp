@@ -61,6 +61,8 @@ using checkpoint_map = std::map<partition_id, checkpoint>;
 struct claimed_progress {
   claim_ptr owner;
   std::optional<checkpoint> reached;
+  /// In an order to save: the offset that the target had when it last answered.
+  std::int64_t known_offset = 0;
 
   bool operator==(const claimed_progress&) const = default;
 };

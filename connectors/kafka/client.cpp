@@ -41,12 +41,12 @@ client::client(const stream_config& stream, const std::string& group,
   rd_kafka_conf_interceptor_add_on_new(conf.get(), "penstock", watch_requests,
                                        asked_for_metadata_.get());
   std::array<char, 512> error{};
-  handle_.reset(rd_kafka_new(RD_KAFKA_CONSUMER, conf.get(), error.data(), error.size()));
+  // Given up even on failure: librdkafka 2.0 then frees the interceptors, and would again with it.
+  handle_.reset(rd_kafka_new(RD_KAFKA_CONSUMER, conf.release(), error.data(), error.size()));
   if (!handle_)
     throw failure{{.where = stream.location,
                    .what = "librdkafka refuses the properties: " + log_->redacted(error.data()),
                    .fix = "correct `properties`"}};
-  [[maybe_unused]] const auto* now_the_handles = conf.release();
 }
 
 client::~client() {

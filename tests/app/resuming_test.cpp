@@ -34,7 +34,7 @@ TEST_CASE("`start` decides where the first run begins, and no later one") {
       GENERATE(Catch::Generators::table<std::string, int>({{"'earliest'", 0},
                                                            {"'Latest'", 3},
                                                            {"2020-01-01T02:30:00+02:00", 1},
-                                                           {"'2020-01-01 02:00Z'", 2},
+                                                           {"'2020-01-01 02:00 UTC'", 2},
                                                            {"{{ '{}:0' = 1 }}", 1}}));
   CAPTURE(start);
   job.configure("", "start = " + fmt::format(fmt::runtime(start), job.stream.name()));
@@ -84,6 +84,7 @@ TEST_CASE("a rewind that is unclear changes nothing, and one that skips says so"
                                           {"--to-earliest --to-latest", "Exactly 1 option"},
                                           {"--to-time 2020-01-01T00:00:00", "with a zone"},
                                           {"--to-time 2020-01-01T00:00:00Z", "have no time"},
+                                          {"--to-time 2999-01-01T00:00:00Z", "in the future"},
                                           {"--to-offset p0@2", "give one from 0 to 1"},
                                           {"--to-offset p9@0", "no partition p9"},
                                           {"--to-offset p0@x", "has no offset"},
@@ -113,7 +114,8 @@ TEST_CASE("expired offsets stop the whole job, until a rewind") {
   job.seat(partition, 2, 2);
   job.seat(partition, 3, 3);
   job.stream.expire_before(partition, partition == 0 ? 2 : 1);
-  CHECK_THAT(job.command("check").err, mentions("messages have expired"));
+  for (const char* command : {"check", "status"})
+    CHECK_THAT(job.command(command).err, mentions("messages have expired"));
   const ending stopped = job.command("run");
   CHECK(stopped.status == 3);
   CHECK_THAT(stopped.err, mentions("has expired") && mentions("penstock rewind"));
@@ -232,6 +234,41 @@ TEST_CASE("a node with the old rules does not take part in a replay under the ne
   CHECK(job.checkpointed() == 0);
   CHECK(job.run_to_end().status == 0);
   CHECK(job.rows("seat") == lines{"1|1"});
+}
+
+TEST_CASE("a target that is restored under a running node gets the lost changes again") {
+  const auto brokers = server("kafka");
+  if (!brokers)
+    return;
+  kafka_trial job{*brokers, "sqlite"};
+  const auto running = job.start();
+  job.seat(0, 1, 1);
+  REQUIRE(job.reaches(1));
+  job.target.run("CREATE TEMP TABLE backup AS SELECT * FROM _penstock_checkpoints");
+  job.seat(0, 2, 2);
+  REQUIRE(job.reaches(2));
+  for (const char* step : {"BEGIN IMMEDIATE", "DELETE FROM seat WHERE id = 2",
+                           "REPLACE INTO _penstock_checkpoints SELECT * FROM backup", "COMMIT"})
+    job.target.run(step);
+  REQUIRE(job.reaches(2));
+  CHECK(job.rows("seat") == lines{"1|1", "2|2"});
+}
+
+TEST_CASE("a partition that is gone is warned of, until a rewind forgets it") {
+  const auto brokers = server("kafka");
+  if (!brokers)
+    return;
+  kafka_trial job{*brokers, "sqlite"};
+  job.seat(3, 1, 1);
+  REQUIRE(job.run_to_end().status == 0);
+  job.stream.recreate(2);
+  CHECK_THAT(job.run_to_end().err, mentions(":3, which the stream no longer has"));
+  REQUIRE(job.command("rewind", "--keep-offsets --apply").status == 0);
+  CHECK(job.command("check").err.empty());
+  job.stream.grow_to(4);
+  job.seat(3, 2, 2);
+  CHECK(job.run_to_end().status == 0);
+  CHECK(job.rows("seat") == lines{"1|1", "2|2"});
 }
 
 } // namespace

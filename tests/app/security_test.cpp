@@ -239,5 +239,23 @@ TEST_CASE("a password that stops working ends the run with its cause, and is sto
       CHECK_THAT(read_file(entry.path()), !mentions(marker));
 }
 
+TEST_CASE("TLS and SASL settings that Kafka's client cannot start with are explained") {
+  const auto brokers = server("kafka");
+  if (!brokers)
+    return;
+  kafka_trial job{*brokers, "sqlite"};
+  const std::string login =
+      "'sasl_ssl', sasl.username = 'penstock', sasl.password = '" + marker + "'";
+  for (const std::string& settings :
+       lines{"'ssl', ssl.ca.location = 'absent.pem'", login + ", sasl.mechanism = 'plain'",
+             "'sasl_ssl', sasl.mechanism = 'PLAIN'"}) {
+    job.configure(", security.protocol = " + settings);
+    const ending refused = job.command("check");
+    CHECK(refused.status == 2);
+    CHECK_THAT(refused.err, mentions("librdkafka refuses the properties"));
+    check_discreet(refused);
+  }
+}
+
 } // namespace
 } // namespace penstock::test

@@ -160,8 +160,7 @@ private:
     }
   }
 
-  /// A node may find a server away as it starts, lose its folder, or fail to drain. It may not
-  /// crash.
+  /// A node may find a server away as it starts, lose its folder, or fail to drain. Nothing else.
   void note_exit(const ending& ended) {
     INFO(ended.err);
     REQUIRE((ended.status == 0 || ended.status == 2 || ended.status == 3));

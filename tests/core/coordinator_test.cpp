@@ -194,7 +194,7 @@ TEST_CASE("what stopped the job is reported, even if the claims end before it ha
 }
 
 TEST_CASE("held rows are logged only if they stay held") {
-  stage node;
+  stage node{{.max_held = 9}};
   node.saves_at_once = true;
   node.news.clear();
   node.answer_retry({.held_after = 3});
