@@ -69,8 +69,7 @@ void warn(preflight& job, std::string what, std::string effect) {
 }
 
 /// What a rewind does, for each target and partition.
-class preview {
-public:
+struct preview {
   void add(const preflight& job, const job_target& each, const checkpoint_map& places) {
     const checkpoint_map stored = each.read_checkpoints();
     for (const auto& [partition, place] : places) {

@@ -9,7 +9,6 @@ namespace {
 
 constexpr std::chrono::seconds patience_when_stopping{15};
 constexpr std::chrono::milliseconds rest_after_setback{500};
-constexpr std::chrono::seconds idle_after{1};
 constexpr std::chrono::seconds first_held_report{5};
 constexpr std::chrono::minutes later_held_reports{1};
 /// Reading on for a recheck may find new ones, so a run with an end must draw a line.
@@ -51,12 +50,7 @@ coordinator::coordinator(run_terms terms, crew& hands, std::function<std::int64_
       claims_{terms_.targets.size(), books_, hands, std::move(new_token)},
       round_{terms_.targets.size(), hands},
       rechecks_{terms_.recheck_grace.value_or(std::chrono::milliseconds{})},
-      troubles_{terms_.targets} {}
-
-void coordinator::set_time(time_point now) {
-  now_ = now;
-  started_at_ = started_at_.value_or(now);
-}
+      troubles_{terms_.targets}, reporter_{terms_.identity} {}
 
 void coordinator::advance() {
   if (ended_)
@@ -67,7 +61,8 @@ void coordinator::advance() {
   watch_targets();
   const bool is_leaving = handover_ != handover::no;
   claims_.advance(now_, !stopping_ && !is_leaving,
-                  (is_leaving || has_read_enough()) && books_.idle(), [this] { return report(); });
+                  (is_leaving || has_read_enough()) && books_.idle(),
+                  [this] { return reporter_.report(books_, troubles_.lasting(), now_); });
   advance_handover();
   advance_newcomers();
   advance_rechecks();
@@ -77,7 +72,7 @@ void coordinator::advance() {
 
 void coordinator::arrived(arrivals news) {
   polling_ = false;
-  stream_trouble_ = news.trouble;
+  reporter_.note(news, now_);
   for (parcel& arrival : news.parcels) {
     if (newcomers_.stops(arrival))
       crew_->stop_reading(arrival.owner);
@@ -87,14 +82,13 @@ void coordinator::arrived(arrivals news) {
   if (news.recalled)
     handover_ = handover::draining;
   if (news.assignment)
-    take_assignment(news);
+    take_assignment(*news.assignment);
 }
 
-void coordinator::take_assignment(const arrivals& news) {
-  assigned_at_ = now_;
+void coordinator::take_assignment(const std::vector<partition_id>& share) {
+  assigned_ = true;
   handover_ = handover::no;
-  terms_.identity.member = news.member;
-  books_.assign(*news.assignment);
+  books_.assign(share);
   newcomers_.clear();
   for (target_id on = 0; on < terms_.targets.size(); ++on)
     claims_.errands(on).hurry_heartbeat();
@@ -128,6 +122,7 @@ void coordinator::settled(const receipt& paid) {
   last_movement_ = now_;
   if (paid.touched != nullptr)
     troubles_.note_movement(paid.target, now_);
+  reporter_.note_movement(now_);
   books_.record(paid);
   retries_.note(paid);
   if (paid.has_rechecks && terms_.recheck_grace && !terms_.ends && rechecks_.is_idle())
@@ -256,7 +251,7 @@ run_status coordinator::status() const {
           .statements = statements_,
           .unfit = unfit_,
           .claims = last_claims_,
-          .member = terms_.identity.member};
+          .member = reporter_.member()};
 }
 
 void coordinator::watch_targets() {
@@ -264,35 +259,6 @@ void coordinator::watch_targets() {
     troubles_.note_waiting(on, books_.awaits(on), claims_.errands(on).busy_since(), now_);
   if (const auto news = troubles_.take_news(now_))
     crew_->inform(*news);
-}
-
-std::optional<blockage> coordinator::find_blockage() {
-  if (auto trouble = troubles_.lasting())
-    return trouble;
-  std::string what = stream_trouble_;
-  if (const auto halts = books_.halts(); !halts.empty())
-    what = fmt::format("{}: {}", halts.front().where, halts.front().what);
-  if (what.empty()) {
-    waiting_since_.reset();
-    return std::nullopt;
-  }
-  waiting_since_ = waiting_since_.value_or(now_);
-  return blockage{std::move(what), *waiting_since_};
-}
-
-node_report coordinator::report() {
-  node_report said = terms_.identity;
-  said.partitions = books_.partitions();
-  const auto blocked = find_blockage();
-  const time_point since = blocked ? blocked->since : assigned_at_.value_or(*started_at_);
-  said.lasted = std::chrono::duration_cast<std::chrono::milliseconds>(now_ - since);
-  if (blocked) {
-    said.doing = activity::blocked;
-    said.cause = blocked->what;
-  } else if (!books_.idle() || now_ < last_movement_ + idle_after) {
-    said.doing = activity::running;
-  }
-  return said;
 }
 
 /// Whoever gets the partitions then replays nothing. If this takes too long, the source hands them
@@ -409,8 +375,7 @@ void coordinator::give_up_if_stalled() {
 }
 
 bool coordinator::has_read_enough() const {
-  return stopping_ ||
-         (terms_.ends && assigned_at_ && books_.reached(*terms_.ends, claims_.stored()));
+  return stopping_ || (terms_.ends && assigned_ && books_.reached(*terms_.ends, claims_.stored()));
 }
 
 bool coordinator::is_drained() const {

@@ -4,6 +4,7 @@
 #include "core/crew.hpp"
 #include "core/ledger.hpp"
 #include "core/newcomer_gate.hpp"
+#include "core/node_reporter.hpp"
 #include "core/recheck_schedule.hpp"
 #include "core/retry_round.hpp"
 #include "core/retry_schedule.hpp"
@@ -43,7 +44,7 @@ public:
   coordinator(const coordinator&) = delete;
   coordinator& operator=(const coordinator&) = delete;
 
-  void set_time(time_point now);
+  void set_time(time_point now) { now_ = now; }
   void advance();
 
   void arrived(arrivals news);
@@ -72,7 +73,7 @@ private:
   enum class handover : std::uint8_t { no, draining, done };
   enum class asker : std::uint8_t { nobody, rechecks, newcomers };
 
-  void take_assignment(const arrivals& news);
+  void take_assignment(const std::vector<partition_id>& share);
   [[nodiscard]] reading reading_for(const claim_ptr& owner, const ledger::starts& starts) const;
   void fence(const std::set<claim_ptr>& replaced);
   void fence(const claim_ptr& owner);
@@ -81,8 +82,6 @@ private:
   void advance_handover();
   void advance_newcomers();
   void watch_targets();
-  [[nodiscard]] std::optional<blockage> find_blockage();
-  [[nodiscard]] node_report report();
   void note_held(std::int64_t rows);
   void advance_rechecks();
   [[nodiscard]] bool may_recheck() const;
@@ -102,19 +101,18 @@ private:
   recheck_schedule rechecks_;
   newcomer_gate newcomers_;
   trouble_watch troubles_;
+  node_reporter reporter_;
 
   time_point now_;
-  std::optional<time_point> started_at_;
   time_point last_movement_;
   time_point retry_rested_at_;
   time_point held_report_due_;
-  std::optional<time_point> assigned_at_;
-  std::optional<time_point> waiting_since_;
   retrying retrying_ = retrying::no;
   handover handover_ = handover::no;
   /// One at a time, so that nobody takes an answer from before the question.
   asker asking_for_ends_ = asker::nobody;
   bool polling_ = false;
+  bool assigned_ = false;
   bool stopping_ = false;
   bool ended_ = false;
   bool awaits_target_ = false;
@@ -124,7 +122,6 @@ private:
   std::vector<diagnostic> failures_;
   std::vector<std::string> statements_;
   target_id unfit_ = 0;
-  std::string stream_trouble_;
   std::vector<claim_ptr> last_claims_;
 };
 
