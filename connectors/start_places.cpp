@@ -45,7 +45,8 @@ checkpoint_map find_places(const start_point& wanted, source& input, const exten
   case start_point::kind::offsets:
     return at_offsets(wanted, among);
   default:
-    if (wanted.time > std::chrono::system_clock::now().time_since_epoch())
+    if (wanted.time > std::chrono::floor<std::chrono::milliseconds>(
+                          std::chrono::system_clock::now().time_since_epoch()))
       throw failure{{wanted.location, "that time is in the future", "nothing was changed",
                      "check its date and its zone"}};
     extent_map since = input.extents_since(wanted.time);

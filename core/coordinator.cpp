@@ -150,7 +150,7 @@ reading coordinator::reading_for(const claim_ptr& owner, const ledger::starts& s
   std::vector<position> places;
   for (const std::optional<position>& start : starts)
     places.push_back(start.value_or(position{}));
-  std::ranges::stable_sort(places, {}, &position::offset);
+  std::ranges::sort(places, {}, &position::offset);
   reading wanted{.owner = owner,
                  .from = places.front(),
                  .max_message_bytes = terms_.max_message_bytes,

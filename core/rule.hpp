@@ -23,7 +23,8 @@ struct operation_set {
   bool deletes = true;
 
   [[nodiscard]] bool includes(const operation_set& other) const {
-    return inserts >= other.inserts && updates >= other.updates && deletes >= other.deletes;
+    return (inserts || !other.inserts) && (updates || !other.updates) &&
+           (deletes || !other.deletes);
   }
 };
 

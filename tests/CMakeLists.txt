@@ -61,3 +61,7 @@ add_dependencies(tests chaos)
 add_library(fuzzer_source OBJECT fuzz/decoder_fuzzer.cpp)
 target_link_libraries(fuzzer_source PRIVATE penstock_formats)
 add_dependencies(tests fuzzer_source)
+
+# The same for what scripts/sanitize.sh links into the program.
+add_library(tsan_source OBJECT tsan/c11_threads.cpp)
+add_dependencies(tests tsan_source)

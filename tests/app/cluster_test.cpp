@@ -94,6 +94,10 @@ TEST_CASE("P5: a writer that is evicted with its batch in hand does not commit i
     return;
   kafka_trial job{*brokers, "mariadb"};
   job.target.run("INSERT INTO seat VALUES (1, 0)");
+  // The table alone would hide a 5 that the same writer follows with a 9.
+  job.target.run("CREATE TABLE history (number SERIAL PRIMARY KEY, place INT)");
+  job.target.run("CREATE TRIGGER recording AFTER UPDATE ON seat FOR EACH ROW INSERT INTO history "
+                 "(place) VALUES (NEW.place)");
   auto locker = lock_first_seat(job);
   const auto evicted = job.start();
   job.seat(0, 1, 5);
@@ -106,9 +110,11 @@ TEST_CASE("P5: a writer that is evicted with its batch in hand does not commit i
   const auto successor = job.start();
   REQUIRE(job.reaches(2));
   REQUIRE(job.rows("seat") == lines{"1|9"});
+  job.target.run("DELETE FROM history");
   evicted->signal(SIGCONT);
   evicted->signal(SIGTERM); // It ends only once the batch has had its answer.
   CHECK(evicted->finish().status == 0);
+  CHECK(job.rows("history").empty());
   CHECK(job.rows("seat") == lines{"1|9"});
 }
 
@@ -217,6 +223,7 @@ TEST_CASE("a key that moves to an added partition is not overtaken by its older 
     return;
   kafka_trial job{*brokers, "sqlite"};
   const auto running = job.start();
+  REQUIRE(eventually([&] { return has_share(*running, 4); }));
   // The column that the target lacks keeps partition 1 behind.
   job.stream.send(1, insert("seat", R"({"id":"1","place":"1","price":"3"})"));
   job.stream.grow_to(8);

@@ -152,6 +152,8 @@ TEST_CASE("a topic that was made anew stops the job, however far it has grown") 
   REQUIRE(job.reaches(2));
   if (meanwhile != "running")
     node->signal(meanwhile == "frozen" ? SIGSTOP : SIGTERM);
+  if (meanwhile == "frozen")
+    REQUIRE(eventually([&] { return job.status()["state"] == "blocked"; }));
   job.stream.recreate(kafka_trial::partitions);
   for (int id = 10; id < 10 + grown; ++id)
     job.stream.send(0, insert("seat", fmt::format(R"({{"id":"{0}","place":"{0}"}})", id)));

@@ -186,22 +186,18 @@ TEST_CASE("no command prints a password, however it fails") {
       check_discreet(job.command(command, "--verbose --json"));
     CHECK(job.command("check").status == 2);
   };
-  for (const std::string& url :
-       lines{user.url(), "mysql://nobody:${SECRET}" + address,
-             "mysql://nobody:" + marker + away_address, "mysql://nobody:" + marker + "/x" + address,
-             "mysql://nobody:1/" + marker + address, "mysql://nobody:x@" + marker + address,
-             "mysql://nobody" + address + "?password=" + marker,
-             "mysql://nobody:" + marker + address + "?tls=verify",
-             "mysql://nobody:" + marker + address + "/shop", "nosql://nobody:" + marker + address,
-             "nobody:" + marker + address, "mysql://nobody:" + marker + "\\q" + address,
-             "mysql://nobody:" + marker + '"' + marker + address}) {
-    job.url = url;
+  for (const char* shape :
+       {"mysql://{3}:{0}{1}", "mysql://nobody:${{SECRET}}{1}", "mysql://nobody:{0}{2}",
+        "mysql://nobody:{0}/x{1}", "mysql://nobody:1/{0}{1}", "mysql://nobody:x@{0}{1}",
+        "mysql://nobody{1}?password={0}", "mysql://nobody:{0}{1}?tls=verify",
+        "mysql://nobody:{0}{1}/shop", "nosql://nobody:{0}{1}", "nobody:{0}{1}",
+        "mysql://nobody:{0}\\q{1}", "mysql://nobody:{0}\"{0}{1}"}) {
+    job.url = fmt::format(fmt::runtime(shape), marker, address, away_address, job.target.name());
     check_all();
   }
   job.url = job.target.url();
-  for (const std::string& section : lines{"url = 'mysql://nobody:" + marker + address + "'",
-                                          "password = '" + marker + "'", "url = " + marker}) {
-    job.rules = "[sources.old]\n" + section;
+  for (const char* shape : {"url = 'mysql://nobody:{0}{1}'", "password = '{0}'", "url = {0}"}) {
+    job.rules = "[sources.old]\n" + fmt::format(fmt::runtime(shape), marker, address);
     check_all();
   }
   job.rules = "";

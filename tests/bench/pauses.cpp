@@ -41,8 +41,9 @@ double longest_pause(trial& job, const std::function<void()>& fault,
   std::optional<steady_clock::time_point> over_at;
   std::chrono::duration<double> longest{};
   fault();
-  REQUIRE(eventually([&] {
-    const lines before = std::exchange(newest, newest_rows());
+  const bool has_resumed = eventually([&] {
+    const lines before = newest;
+    newest = newest_rows();
     const auto now = steady_clock::now();
     for (std::size_t part = 0; part < seen_at.size(); ++part)
       if (newest.at(part) != before.at(part))
@@ -50,7 +51,8 @@ double longest_pause(trial& job, const std::function<void()>& fault,
     if (!over_at && is_over())
       over_at = now;
     return over_at && std::ranges::min(seen_at) > *over_at;
-  }));
+  });
+  REQUIRE(has_resumed);
   return longest.count();
 }
 

@@ -140,8 +140,8 @@ void node::unpack(parcel arrival) {
   side->thread.post([this, from = side.get(), arrival = std::move(arrival)] {
     const unpacker::contents contents = from->contents.unpack(arrival);
     tell([this, summary = contents.summary] { boss_.unpacked(summary); });
-    for (target_id on = 0; on < targets_.size(); ++on) { // Not in the order of addresses.
-      target_side& to = *targets_[on];
+    for (const auto& each : targets_) { // The batches are in the order of addresses.
+      target_side& to = *each;
       for (const batch& routed : contents.batches)
         if (routed.destination == to.destination)
           to.merging.post([this, &to, routed] {
