@@ -54,11 +54,14 @@ public:
   }
 
   std::optional<roster> find_roster() override {
-    return kafka::find_roster(reader_, stream_, group_);
+    if (!inquirer_)
+      inquirer_.emplace(stream_, "", log_);
+    return kafka::find_roster(*inquirer_, stream_, group_);
   }
 
   void join() override {
     log_->report_outages();
+    inquirer_.reset();
     owes_assignment_ = membership_.has_value();
     if (!membership_)
       membership_.emplace(stream_, group_, log_);
@@ -147,6 +150,8 @@ private:
   kafka::client reader_;
   kafka::fetcher fetcher_;
   std::optional<kafka::membership> membership_;
+  /// A client of its own: librdkafka 2.0 is left hanging if a broker cannot describe groups.
+  std::optional<kafka::client> inquirer_;
   bool owes_assignment_ = false;
   /// As `check` found it.
   kafka::retention_map retention_;

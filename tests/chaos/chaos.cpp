@@ -171,7 +171,7 @@ private:
                                 mentions("no usable answer from the brokers") ||
                                 mentions("the node's store") || mentions("`state_dir`") ||
                                 mentions("while the job was stopping"));
-    const auto at = ended.err.rfind("error: ");
+    const auto at = ended.err.find("error: ");
     ++exits[fmt::format(
         "{}, {}", ended.status,
         ended.err.substr(at, std::min<std::size_t>(ended.err.find('\n', at) - at, 70)))];

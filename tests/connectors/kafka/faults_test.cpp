@@ -189,5 +189,28 @@ TEST_CASE("a member does not hang on to brokers that are gone") {
   CHECK(steady_clock::now() - start < 6s);
 }
 
+TEST_CASE("brokers that cannot describe a group can still be read") {
+  const mock_broker broker;
+  broker.send("a");
+  reader from{broker.stream()};
+  CHECK_FALSE(from.kafka->find_roster().has_value());
+  from.read(0, 0, 1);
+  CHECK(from.finish(0).payloads == texts{"a"});
+}
+
+TEST_CASE("a poll says that the brokers are away, until they are back") {
+  const mock_broker broker;
+  broker.send("a");
+  reader from{broker.stream()};
+  from.read(0, 0);
+  from.poll_until([&] { return !from.got[0].payloads.empty(); });
+  const auto trouble = [&] { return from.kafka->poll(true, 20ms).trouble; };
+  CHECK(trouble().empty());
+  rd_kafka_mock_broker_set_down(broker.get(), mock_broker::id);
+  CHECK(eventually([&] { return trouble().starts_with("the brokers do not answer"); }));
+  rd_kafka_mock_broker_set_up(broker.get(), mock_broker::id);
+  CHECK(eventually([&] { return trouble().empty(); }));
+}
+
 } // namespace
 } // namespace penstock::test
