@@ -10,7 +10,13 @@ source "$scripts/lib/caf.sh"
 source "$scripts/lib/servers.sh"
 
 case ${1:-} in
-    address) options=(-DCMAKE_CXX_FLAGS="-fsanitize=address,undefined -D_GLIBCXX_ASSERTIONS") ;;
+    address)
+        # As a shared library beside ASan, UBSan ignores log_path, and nobody would see its reports.
+        options=(
+            -DCMAKE_CXX_FLAGS="-fsanitize=address,undefined -D_GLIBCXX_ASSERTIONS"
+            -DCMAKE_EXE_LINKER_FLAGS="-static-libasan -static-libubsan"
+        )
+        ;;
     thread) options=(-DCMAKE_CXX_FLAGS=-fsanitize=thread) ;;
     *)
         echo "Usage: ${0##*/} address|thread [TEST...]    (address includes UBSan)" >&2
