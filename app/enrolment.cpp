@@ -74,7 +74,6 @@ void refuse_aliases(const preflight& job, const node_report& self) {
 
 bool await_admission(preflight& job, const node_report& self, stop_signals& signals) {
   admission gate{self.node};
-  const auto began = steady_clock::now();
   for (bool has_mentioned = false;;) {
     const std::optional<roster> group = job.input->find_roster();
     if (!group) {
@@ -84,7 +83,7 @@ bool await_admission(preflight& job, const node_report& self, stop_signals& sign
     const auto verdict = gate.judge(group->members, list_heartbeats(job));
     if (verdict == admission::verdict::admitted)
       return true;
-    const auto waited = steady_clock::now() - began;
+    const auto waited = gate.steady_looks() * look_interval;
     if (verdict == admission::verdict::refused || waited > group->grace + admission_margin) {
       job.problems.push_back(other_targets(*job.plan, verdict));
       return true;

@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <ranges>
+#include <utility>
 
 namespace penstock {
 
 admission::verdict admission::judge(std::set<std::string> members,
                                     std::span<const std::vector<heartbeat>> by_target) {
+  steady_looks_ = std::exchange(members_, members) == members ? steady_looks_ + 1 : 1;
   std::map<std::string, std::set<target_id>> beating;
   for (target_id on = 0; on < by_target.size(); ++on) {
     for (const auto& [said, at, age] : by_target[on]) {

@@ -24,8 +24,14 @@ public:
   [[nodiscard]] verdict judge(std::set<std::string> members,
                               std::span<const std::vector<heartbeat>> by_target);
 
+  /// How often in a row `judge` has seen the same members. Patience is counted in these, since
+  /// time in which this node was frozen, or the group was changing, shows nothing.
+  [[nodiscard]] int steady_looks() const { return steady_looks_; }
+
 private:
   std::string node_;
+  std::set<std::string> members_;
+  int steady_looks_ = 0;
   std::map<std::pair<target_id, std::string>, std::chrono::milliseconds> first_seen_;
 };
 

@@ -36,6 +36,15 @@ TEST_CASE("the member must write to all of the node's targets, and to no other")
   CHECK(gate.judge({"member a"}, by_target{{beat("a", 2s, 2)}}) == verdict::refused);
 }
 
+TEST_CASE("a node's patience with the group starts anew when the members change") {
+  admission gate{"new"};
+  for (int look = 0; look < 3; ++look)
+    std::ignore = gate.judge({"member a"}, by_target{{}});
+  CHECK(gate.steady_looks() == 3);
+  std::ignore = gate.judge({"member b"}, by_target{{}});
+  CHECK(gate.steady_looks() == 1);
+}
+
 TEST_CASE("a node need not wait for its own predecessor, but for any other member") {
   CHECK(admission{"a"}.judge({"member a"}, by_target{{beat("a", 1s)}}) == verdict::admitted);
   CHECK(admission{"a"}.judge({"member a", "member b"}, by_target{{beat("a", 1s)}}) ==
