@@ -45,7 +45,10 @@ target_compile_definitions(producers_tests PRIVATE
 
 file(GLOB benchmark CONFIGURE_DEPENDS bench/*.cpp)
 add_executable(benchmark ${benchmark})
-target_link_libraries(benchmark PRIVATE test_rig ZLIB::ZLIB)
+target_link_libraries(benchmark PRIVATE test_rig penstock_actors ZLIB::ZLIB)
+# What produces the load must leave the cores to what is measured.
+set_source_files_properties(bench/debezium_messages.cpp bench/order.cpp bench/script.cpp
+                            PROPERTIES COMPILE_OPTIONS -O2)
 add_dependencies(benchmark penstock)
 add_dependencies(tests benchmark) # Built with the tests so that it cannot rot, and never run by them.
 

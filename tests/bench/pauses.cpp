@@ -1,3 +1,4 @@
+#include "tests/bench/race.hpp"
 #include "tests/rig/kafka_trial.hpp"
 #include "tests/rig/messages.hpp"
 #include "tests/support/catch.hpp"
@@ -15,7 +16,6 @@ using namespace std::chrono_literals;
 using std::chrono::steady_clock;
 
 constexpr int partitions = 8;
-constexpr int rounds = 3;
 /// 4,000 rows a second.
 constexpr int rows_at_once = 40;
 constexpr auto pace = 10ms;
@@ -65,26 +65,21 @@ TEST_CASE("pauses") {
   const auto survivor = job.start();
   REQUIRE(eventually(
       [&] { return job.target.run("SELECT DISTINCT part FROM tick").size() == partitions; }));
-  std::map<std::string, std::vector<double>> pauses;
-  for (int round = 0; round < rounds; ++round) {
+  for (int round = 0; round < rounds(); ++round) {
     for (const auto& [name, signal] : {std::pair{"a clean leave", SIGTERM}, {"kill -9", SIGKILL}}) {
       std::unique_ptr<process> other;
-      pauses["a join"].push_back(longest_pause(
-          job, [&] { other = job.start(); },
-          [&] {
-            return has_share(*survivor, partitions / 2) && has_share(*other, partitions / 2);
-          }));
-      pauses[name].push_back(longest_pause(
-          job, [&, number = signal] { other->signal(number); },
-          [&] { return has_share(*survivor, partitions); }));
+      record({"pauses", "a join", "seconds"}, longest_pause(
+                                                  job, [&] { other = job.start(); },
+                                                  [&] {
+                                                    return has_share(*survivor, partitions / 2) &&
+                                                           has_share(*other, partitions / 2);
+                                                  }));
+      record({"pauses", name, "seconds"}, longest_pause(
+                                              job, [&, number = signal] { other->signal(number); },
+                                              [&] { return has_share(*survivor, partitions); }));
     }
   }
-  for (auto& [name, seconds] : pauses) {
-    std::ranges::sort(seconds);
-    fmt::print("writes pause after {:<15}{:>5.2f} s  ({:.2f} to {:.2f})\n", name + ":",
-               seconds.at(seconds.size() / 2), seconds.front(), seconds.back());
-  }
-  fmt::print("the session timeout is the default, 10 s\n");
+  print_figures("pauses");
 }
 
 } // namespace

@@ -1,67 +1,67 @@
 #include "tests/bench/workload.hpp"
 
-#include <fmt/core.h>
-#include <zlib.h>
+#include "core/text.hpp"
+#include "tests/bench/ceiling.hpp"
+#include "tests/bench/debezium_messages.hpp"
 
-#include <random>
+#include <fmt/format.h>
+
+#include <algorithm>
 
 namespace penstock::test {
-namespace {
 
-constexpr int partitions = 8;
-constexpr int rows_per_statement = 1000;
-
-std::string digit_groups(int count, std::mt19937_64& random) {
-  std::string text;
-  for (int group = 0; group < count; ++group)
-    text += fmt::format("{}{:011}", group > 0 ? "-" : "", random() % 100'000'000'000);
-  return text;
+std::int32_t usual_events() {
+  return std::stoi(variable("PENSTOCK_EVENTS").value_or("1000000"));
 }
 
-std::uint64_t crc_of(const std::string& text) {
-  return crc32_z(0, reinterpret_cast<const unsigned char*>(text.data()), text.size());
+workload::workload(const scenario& given) : terms{given} {
+  for (const step& change : history.steps)
+    publish(change, terms, stream);
+  stream.flush();
 }
 
-} // namespace
-
-workload::workload(const std::string& brokers, std::int64_t rows)
-    : brokers_{brokers}, rows_{rows}, topic_{brokers, partitions} {
-  std::mt19937_64 random{static_cast<std::uint64_t>(rows)};
-  for (std::int64_t id = 0; id < rows; ++id) {
-    const auto k = random() % static_cast<std::uint64_t>(rows);
-    const std::string order_no = fmt::format("{:016x}", random());
-    const std::string c = digit_groups(10, random);
-    const std::string pad = digit_groups(5, random);
-    checksum_ += crc_of(fmt::format("{}#{}#{}#{}#{}", id, k, order_no, c, pad));
-
-    const std::string data = fmt::format(
-        R"({{"id":"{}","k":"{}","order_no":"{}","c":"{}","pad":"{}"}})", id, k, order_no, c, pad);
-    topic_.send(
-        static_cast<int>(crc_of(std::to_string(id)) % partitions),
-        canal("INSERT", "orders", data,
-              R"x("pkNames":["id"],"mysqlType":{"id":"int","k":"int","order_no":"char(16)",)x"
-              R"x("c":"char(120)","pad":"char(60)"},"old":null,"sql":"",)x"));
-    const bool is_first = id % rows_per_statement == 0;
-    if (is_first)
-      statements_.push_back({"INSERT INTO orders VALUES "});
-    statements_.back() << fmt::format("{}({},{},'{}','{}','{}')", is_first ? "" : ",", id, k,
-                                      order_no, c, pad);
-  }
-  topic_.flush();
-}
-
-std::unique_ptr<trial> workload::new_trial(const std::string& engine) const {
-  auto job = std::make_unique<trial>(
-      engine,
-      lines{"CREATE TABLE orders (id INT PRIMARY KEY, k INT NOT NULL, order_no CHAR(16) NOT "
-            "NULL, c CHAR(120) NOT NULL, pad CHAR(60) NOT NULL, KEY (k), UNIQUE (order_no))"});
-  job->input = fmt::format("brokers = \"{}\"\ntopics = [\"{}\"]", brokers_, topic_.name());
+std::unique_ptr<trial> workload::new_trial() const {
+  lines definitions;
+  for (int table = 0; table < terms.tables; ++table)
+    definitions.push_back(define_orders(terms.table_of(table), terms.note_bytes));
+  auto job = std::make_unique<trial>("mysql", definitions);
+  job->input = fmt::format("brokers = '{}'\ntopics = ['{}']", brokers, stream.name());
+  job->format = "debezium";
+  std::vector<step> filling;
+  filling.reserve(history.first_rows.size());
+  for (const order& row : history.first_rows)
+    filling.push_back({.after = row});
+  ready_sql{filling, terms, 2}.send(job->target.address(), job->target.name());
+  if (!filling.empty()) // Or the server would take it for tiny, and scan it.
+    job->target.run("ANALYZE TABLE " + terms.table_of(0));
+  // Or earlier runs would fill the disk.
+  job->target.run("RESET BINARY LOGS AND GTIDS");
   return job;
 }
 
-bool workload::is_applied(trial& job) const {
-  return job.target.run("SELECT COUNT(*), SUM(CRC32(CONCAT_WS('#', id, k, order_no, c, pad))) "
-                        "FROM orders") == lines{fmt::format("{}|{}", rows_, checksum_)};
+std::int64_t workload::count_wrong_rows(trial& job) const {
+  auto unseen = history.last_rows;
+  std::int64_t wrong = 0;
+  const auto session = job.target.connect();
+  for (int table = 0; table < terms.tables; ++table) {
+    for (const row& found : session->run({fmt::format(
+             "SELECT id, CRC32({}) FROM {}", order_values::checksum_sql, terms.table_of(table))})) {
+      const auto expected = std::exchange(
+          unseen.at(parse_number<std::size_t>(found[0].bytes()).value()), std::nullopt);
+      if (!expected || terms.table_of(expected->id) != terms.table_of(table) ||
+          order_values{*expected, terms.note_bytes}.checksum() !=
+              parse_number<std::uint32_t>(found[1].bytes()))
+        ++wrong;
+    }
+  }
+  return wrong + std::ranges::count_if(unseen, [](const auto& row) { return row.has_value(); });
+}
+
+bool workload::has_markers(database& target) const {
+  return std::ranges::all_of(history.markers, [&](std::int32_t id) {
+    return !target.run(fmt::format("SELECT 1 FROM {} WHERE id = {}", terms.table_of(id), id))
+                .empty();
+  });
 }
 
 } // namespace penstock::test

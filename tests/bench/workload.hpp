@@ -1,32 +1,33 @@
 #pragma once
 
+#include "tests/bench/script.hpp"
 #include "tests/rig/trial.hpp"
 #include "tests/support/topic.hpp"
 
-#include <string>
+#include <memory>
 
 namespace penstock::test {
 
-/// Inserts into a sysbench-like table that has a second unique key: as Canal messages in a topic of
-/// eight partitions, and as ready-made SQL.
+/// A million, unless PENSTOCK_EVENTS asks for a quick look.
+[[nodiscard]] std::int32_t usual_events();
+
+/// A scenario's history in a topic, and tables to apply it to.
 class workload {
 public:
-  workload(const std::string& brokers, std::int64_t rows);
+  explicit workload(const scenario& given);
 
-  /// Each inserts a thousand rows, in order of id.
-  [[nodiscard]] const std::vector<statement>& statements() const { return statements_; }
+  /// Tables with the first rows, on the MySQL server, and a job that has not read the topic yet.
+  [[nodiscard]] std::unique_ptr<trial> new_trial() const;
+  /// Rows that are missing, spare or different.
+  [[nodiscard]] std::int64_t count_wrong_rows(trial& job) const;
+  /// Whether each partition's last change is there.
+  [[nodiscard]] bool has_markers(database& target) const;
+  [[nodiscard]] double events() const { return static_cast<double>(history.steps.size()); }
 
-  /// An empty table, and a job that has not read the topic yet.
-  [[nodiscard]] std::unique_ptr<trial> new_trial(const std::string& engine) const;
-  /// Whether the table has exactly these rows, by their count and a sum of hashes.
-  [[nodiscard]] bool is_applied(trial& job) const;
-
-private:
-  std::string brokers_;
-  std::int64_t rows_;
-  topic topic_;
-  std::vector<statement> statements_;
-  std::uint64_t checksum_ = 0;
+  scenario terms;
+  script history{terms};
+  std::string brokers = server("kafka").value();
+  topic stream{brokers, terms.partitions, {{"compression.type", "lz4"}}};
 };
 
 } // namespace penstock::test

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <ctime>
 #include <system_error>
 #include <utility>
 
@@ -79,6 +80,14 @@ std::int64_t process::peak_resident_kb() const {
   const std::string label = "VmHWM:";
   const auto at = status.find(label);
   return at == std::string::npos ? 0 : std::stoll(status.substr(at + label.size()));
+}
+
+double process::cpu_seconds() const {
+  clockid_t clock{};
+  timespec used{};
+  if (clock_getcpuclockid(id_, &clock) != 0 || clock_gettime(clock, &used) != 0)
+    throw std::runtime_error{"the process's CPU clock cannot be read"};
+  return static_cast<double>(used.tv_sec) + (static_cast<double>(used.tv_nsec) / 1e9);
 }
 
 ending process::wait() {

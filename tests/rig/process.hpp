@@ -37,6 +37,8 @@ public:
   [[nodiscard]] bool has_ended() const;
   /// So far. Zero once it has ended.
   [[nodiscard]] std::int64_t peak_resident_kb() const;
+  /// So far, on all of its threads.
+  [[nodiscard]] double cpu_seconds() const;
   /// For as long as it takes.
   ending wait();
   /// Kills it if it does not end by itself.

@@ -2,18 +2,26 @@
 
 #include <arpa/inet.h>
 #include <fmt/core.h>
+#include <netinet/tcp.h>
 #include <poll.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
 #include <array>
+#include <deque>
 #include <list>
 #include <system_error>
 
 namespace penstock::test {
 namespace {
 
-constexpr int poll_ms = 10;
+using std::chrono::steady_clock;
+
+constexpr std::chrono::milliseconds poll_interval{10};
+
+bool send_all(int socket, std::string_view bytes) {
+  return send(socket, bytes.data(), bytes.size(), MSG_NOSIGNAL) == std::ssize(bytes);
+}
 
 sockaddr_in loopback(std::uint16_t port) {
   return {.sin_family = AF_INET, .sin_port = htons(port), .sin_addr = {htonl(INADDR_LOOPBACK)}};
@@ -25,6 +33,9 @@ struct relay::link {
   link(int accepted, std::uint16_t port) : client{accepted} {
     const sockaddr_in address = loopback(port);
     std::ignore = connect(server, reinterpret_cast<const sockaddr*>(&address), sizeof address);
+    const int on = 1;
+    for (const int side : {client, server})
+      setsockopt(side, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
   }
   link(const link&) = delete;
   link& operator=(const link&) = delete;
@@ -33,14 +44,23 @@ struct relay::link {
     close(server);
   }
 
+  [[nodiscard]] bool pass_due_answers() {
+    for (; !answers.empty() && answers.front().first <= steady_clock::now(); answers.pop_front())
+      if (!send_all(client, answers.front().second))
+        return false;
+    return true;
+  }
+
+  std::deque<std::pair<steady_clock::time_point, std::string>> answers;
   int client;
   int server = socket(AF_INET, SOCK_STREAM, 0);
   bool saw_first = false;
   bool doomed = false;
 };
 
-relay::relay(endpoint server)
-    : server_{std::move(server)}, listener_{socket(AF_INET, SOCK_STREAM, 0)} {
+relay::relay(endpoint server, std::chrono::milliseconds round_trip)
+    : server_{std::move(server)}, round_trip_{round_trip},
+      listener_{socket(AF_INET, SOCK_STREAM, 0)} {
   sockaddr_in address = loopback(0);
   socklen_t size = sizeof address;
   auto* const generic = reinterpret_cast<sockaddr*>(&address);
@@ -80,14 +100,20 @@ void relay::serve(const std::stop_token& stop) {
   std::list<link> links;
   while (!stop.stop_requested()) {
     std::vector<pollfd> watched{{listener_, POLLIN}};
-    for (const link& between : links)
+    std::chrono::nanoseconds wait = poll_interval;
+    for (const link& between : links) {
       watched.insert(watched.end(), {{between.client, POLLIN}, {between.server, POLLIN}});
-    poll(watched.data(), watched.size(), poll_ms);
+      if (!between.answers.empty())
+        wait = std::clamp(between.answers.front().first - steady_clock::now(), {}, wait);
+    }
+    const timespec patience{.tv_nsec = wait.count()};
+    ppoll(watched.data(), watched.size(), &patience, nullptr);
 
     auto event = watched.begin() + 1;
     for (auto next = links.begin(); next != links.end(); event += 2) {
       const bool goes_on = !down_ && (event[0].revents == 0 || carry(*next, true)) &&
-                           (event[1].revents == 0 || carry(*next, false));
+                           (event[1].revents == 0 || carry(*next, false)) &&
+                           next->pass_due_answers();
       next = goes_on ? std::next(next) : links.erase(next);
     }
     if (watched[0].revents != 0)
@@ -114,8 +140,10 @@ bool relay::carry(link& between, bool from_client) {
       return false;
     }
   }
-  return send(from_client ? between.server : between.client, bytes.data(), bytes.size(),
-              MSG_NOSIGNAL) == size;
+  if (from_client)
+    return send_all(between.server, bytes);
+  between.answers.emplace_back(steady_clock::now() + round_trip_, bytes);
+  return true;
 }
 
 } // namespace penstock::test

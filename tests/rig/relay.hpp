@@ -3,6 +3,7 @@
 #include "config/job.hpp"
 
 #include <atomic>
+#include <chrono>
 #include <mutex>
 #include <string>
 #include <thread>
@@ -12,7 +13,8 @@ namespace penstock::test {
 /// Stands between the program and a real server on loopback, to make that server fail on demand.
 class relay {
 public:
-  explicit relay(endpoint server);
+  /// Every answer is late by `round_trip`.
+  explicit relay(endpoint server, std::chrono::milliseconds round_trip = {});
   relay(const relay&) = delete;
   relay& operator=(const relay&) = delete;
   ~relay();
@@ -36,6 +38,7 @@ private:
   [[nodiscard]] bool carry(link& between, bool from_client);
 
   endpoint server_;
+  std::chrono::milliseconds round_trip_;
   int listener_;
   std::uint16_t port_ = 0;
   std::atomic<bool> down_ = false;

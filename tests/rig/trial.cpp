@@ -19,26 +19,28 @@ void trial::send(int partition, const std::string& message) {
   folder.append(fmt::format("p{}", partition), message + "\n");
 }
 
-std::unique_ptr<process> trial::start(const std::string& command, const std::string& options) {
-  // A file of its own, since an earlier command may still be reading that one's.
-  const auto job_file =
-      folder.write(unique_name() + ".toml",
-                   fmt::format(R"(name = "{0}"
+std::filesystem::path trial::write_job_file() {
+  return folder.write(unique_name() + ".toml",
+                      fmt::format(R"(name = "{0}"
 {1}
 [stream]
 {2}
 format = "{3}"
 [targets.new]
 url = "{4}"
-lanes = {5}
+{5}
 [[tables]]
 from = "{6}"
 to = "{0}.{{table}}"
 {7}
 )",
-                               target.name(), settings, input, format, url, lanes, from, rules));
+                                  target.name(), settings, input, format, url,
+                                  lanes ? fmt::format("lanes = {}", *lanes) : "", from, rules));
+}
+
+std::unique_ptr<process> trial::start(const std::string& command, const std::string& options) {
   lines arguments = absl::StrSplit(command, ' ');
-  arguments.push_back(job_file);
+  arguments.push_back(write_job_file());
   for (const auto word : absl::StrSplit(options, ' ', absl::SkipEmpty{}))
     arguments.emplace_back(word);
   return std::make_unique<process>(arguments, variables);

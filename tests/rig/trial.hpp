@@ -19,6 +19,8 @@ public:
 
   void send(int partition, const std::string& message);
 
+  /// A new file each time, since an earlier command may still be reading the last.
+  [[nodiscard]] std::filesystem::path write_job_file();
   /// `command` and `options` are split at spaces.
   [[nodiscard]] std::unique_ptr<process> start(const std::string& command = "run",
                                                const std::string& options = "");
@@ -39,7 +41,7 @@ public:
   std::string input = R"(files = ["p0", "p1", "p2"])";
   std::string format = "canal";
   std::string url = target.url();
-  int lanes = 4;
+  std::optional<int> lanes;
   std::string from = "shop.*";
   /// Follows the first rule's `from` and `to`.
   std::string rules;

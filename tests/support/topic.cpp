@@ -60,12 +60,13 @@ public:
 
   /// A view of no data at all is a tombstone.
   void produce(const std::string& topic, int partition, std::string_view payload,
-               std::int64_t time_ms = 0) const {
+               std::int64_t time_ms = 0, std::string_view key = {}) const {
     const auto enqueue = [&] {
       return rd_kafka_producev(get(), RD_KAFKA_VTYPE_TOPIC, topic.c_str(), RD_KAFKA_VTYPE_PARTITION,
                                partition, RD_KAFKA_VTYPE_MSGFLAGS, RD_KAFKA_MSG_F_COPY,
                                RD_KAFKA_VTYPE_VALUE, payload.data(), payload.size(),
-                               RD_KAFKA_VTYPE_TIMESTAMP, time_ms, RD_KAFKA_VTYPE_END);
+                               RD_KAFKA_VTYPE_KEY, key.data(), key.size(), RD_KAFKA_VTYPE_TIMESTAMP,
+                               time_ms, RD_KAFKA_VTYPE_END);
     };
     auto error = enqueue();
     for (; error == RD_KAFKA_RESP_ERR__QUEUE_FULL; error = enqueue())
@@ -158,8 +159,9 @@ void topic::remove() const {
   producer_->administer(rd_kafka_DeleteTopics, unwanted.get());
 }
 
-void topic::send(int partition, std::string_view payload) {
-  producer_->produce(name_, partition, payload.empty() ? "" : payload, time_.count());
+void topic::send(int partition, std::string_view payload, std::string_view key) {
+  producer_->produce(name_, partition, payload.empty() ? "" : payload, time_.count(), key);
+  rd_kafka_poll(producer_->get(), 0); // Reports that nobody takes hold on to their messages.
 }
 
 void topic::send_tombstone(int partition) {

@@ -29,7 +29,7 @@ public:
   [[nodiscard]] const std::string& name() const { return name_; }
 
   /// Both only queue the message.
-  void send(int partition, std::string_view payload);
+  void send(int partition, std::string_view payload, std::string_view key = {});
   void send_tombstone(int partition);
   /// Returns once the broker has everything that was sent.
   void flush();

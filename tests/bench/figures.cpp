@@ -1,0 +1,80 @@
+#include "tests/bench/figures.hpp"
+
+#include "tests/support/surroundings.hpp"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <fstream>
+
+namespace penstock::test {
+namespace {
+
+using json = nlohmann::ordered_json;
+
+json& results() {
+  static json all{{"format", 1}, {"figures", json::object()}, {"targets", json::object()}};
+  return all;
+}
+
+void save() {
+  if (const auto file = variable("PENSTOCK_FIGURES"))
+    std::ofstream{*file} << results().dump(2) << '\n';
+  std::ignore = std::fflush(stdout);
+}
+
+std::string rounded(double number) {
+  return number >= 100 ? fmt::format("{:.0f}", number) : fmt::format("{:.3g}", number);
+}
+
+} // namespace
+
+void record(const figure_name& name, double measured) {
+  json& entry = results()["figures"][name.work][name.who][name.measure];
+  entry["runs"].push_back(measured);
+  auto runs = entry["runs"].get<std::vector<double>>();
+  std::ranges::sort(runs);
+  entry["median"] = (runs[(runs.size() - 1) / 2] + runs[runs.size() / 2]) / 2;
+  entry["least"] = runs.front();
+  entry["most"] = runs.back();
+  save();
+}
+
+std::optional<spread> figure(const figure_name& name) {
+  const auto place = json::json_pointer{"/figures"} / name.work / name.who / name.measure;
+  if (!results().contains(place))
+    return std::nullopt;
+  const json& entry = results().at(place);
+  return spread{entry["median"], entry["least"], entry["most"]};
+}
+
+void print_figures(const std::string& work) {
+  fmt::print("\n{}\n", work);
+  for (const auto& [who, measures] : results()["figures"][work].items()) {
+    fmt::print("  {}\n", who);
+    for (const auto& [measure, entry] : measures.items())
+      fmt::print("    {:<24}{:>9}  ({} to {})\n", measure, rounded(entry["median"]),
+                 rounded(entry["least"]), rounded(entry["most"]));
+  }
+  save();
+}
+
+void judge(const std::string& what, double measured, bound kind, double target) {
+  const bool is_met = kind == bound::at_least ? measured >= target : measured <= target;
+  const char* limit = kind == bound::at_least ? "at least" : "at most";
+  fmt::print("{:<7}{}: {} ({} {})\n", is_met ? "met" : "MISSED", what, rounded(measured), limit,
+             target);
+  results()["targets"][what] = {{"measured", measured}, {limit, target}, {"met", is_met}};
+  save();
+}
+
+void judge(const std::string& what, const figure_name& over, const figure_name& under, bound kind,
+           double target) {
+  const auto one = figure(over);
+  const auto other = figure(under);
+  if (one && other)
+    judge(what, one->median / other->median, kind, target);
+}
+
+} // namespace penstock::test

@@ -1,0 +1,147 @@
+#include "tests/bench/race.hpp"
+
+#include "config/url.hpp"
+#include "core/text.hpp"
+#include "tests/bench/ceiling.hpp"
+#include "tests/rig/relay.hpp"
+#include "tests/support/catch.hpp"
+
+#include <fmt/format.h>
+
+#include <future>
+#include <regex>
+#include <thread>
+
+namespace penstock::test {
+namespace {
+
+using namespace std::chrono_literals;
+using std::chrono::steady_clock;
+
+/// Fewer may be mere heartbeats and checkpoints.
+constexpr std::int64_t rows_of_progress = 100;
+
+std::string sql_name(int connections) {
+  return fmt::format("ready-made SQL, {} at once", connections);
+}
+
+/// The machine's time so far, in ticks.
+struct machine_time {
+  machine_time() {
+    std::istringstream line{read_file("/proc/stat").substr(std::string_view{"cpu"}.size())};
+    std::array<double, 8> kinds{};
+    for (double& ticks : kinds) {
+      line >> ticks;
+      all += ticks;
+    }
+    idle = kinds[3] + kinds[4];
+  }
+
+  double all = 0;
+  double idle = 0;
+};
+
+void run_once(const heat& event, const contestant& runner) {
+  runner.prepare();
+  const auto job = event.work->new_trial();
+  std::optional<relay> distance;
+  if (event.round_trip > 0ms)
+    job->url = distance.emplace(job->target.address(), event.round_trip).url();
+  stall_watch stalls{job->target};
+  const machine_time before;
+  auto running = std::async(std::launch::async, runner.run, std::cref(*event.work), std::ref(*job));
+  while (running.wait_for(200ms) != std::future_status::ready)
+    stalls.look();
+  const machine_time after;
+  const lap result = running.get();
+  const std::int64_t wrong = event.work->count_wrong_rows(*job);
+  fmt::print("{}: {}: {:.1f} s{}, {} wrong rows\n", event.name, runner.name, result.seconds,
+             result.gave_up ? ", gave up" : "", wrong);
+
+  const auto note = [&](const char* measure, double measured) {
+    record({event.name, runner.name, measure}, measured);
+  };
+  if (!result.gave_up)
+    note(speed_measure, event.work->events() / result.seconds);
+  if (result.cpu_seconds && !result.gave_up)
+    note(cpu_measure, *result.cpu_seconds / event.work->events() * 1e6);
+  if (result.peak_mb)
+    note(memory_measure, *result.peak_mb);
+  note("machine busy %", 100 * (1 - ((after.idle - before.idle) / (after.all - before.all))));
+  note("longest stall s", stalls.longest());
+  note("wrong rows", static_cast<double>(wrong));
+  if (runner.may_be_wrong)
+    note("gave up", result.gave_up ? 1 : 0);
+  else
+    CHECK(wrong == 0);
+}
+
+} // namespace
+
+int rounds() {
+  return std::stoi(variable("PENSTOCK_ROUNDS").value_or("3"));
+}
+
+double seconds_since(steady_clock::time_point start) {
+  return std::chrono::duration<double>{steady_clock::now() - start}.count();
+}
+
+void race(const std::vector<heat>& heats, int round_count) {
+  const std::regex chosen{variable("PENSTOCK_ONLY").value_or("")};
+  for (int round = 0; round < round_count; ++round)
+    for (const heat& event : heats)
+      for (const contestant& runner : event.field)
+        if (std::regex_search(event.name + ": " + runner.name, chosen))
+          run_once(event, runner);
+  for (const heat& event : heats)
+    print_figures(event.name);
+}
+
+contestant penstock_program() {
+  return {"Penstock", [](const workload&, trial& job) {
+            const auto start = steady_clock::now();
+            const auto running = job.start("run", "--until-end");
+            std::int64_t peak_kb = 0;
+            for (; !running->has_ended(); std::this_thread::sleep_for(20ms))
+              peak_kb = std::max(peak_kb, running->peak_resident_kb());
+            const double seconds = seconds_since(start);
+            const ending done = running->wait();
+            if (done.status != 0)
+              throw std::runtime_error{done.out + done.err};
+            fmt::print("{}", done.out);
+            return lap{seconds, done.cpu_seconds, static_cast<double>(peak_kb) * 1024 / 1e6};
+          }};
+}
+
+contestant ready_made_sql(int connections) {
+  return {sql_name(connections), [connections](const workload& work, trial& job) {
+            const ready_sql statements{work.history.steps, work.terms, connections};
+            const auto start = steady_clock::now();
+            statements.send(parse_url(job.url, {}), job.target.name());
+            return lap{seconds_since(start)};
+          }};
+}
+
+std::string ceiling_of(const std::string& heat_name) {
+  return sql_name(std::ranges::max({1, 2, 4}, {}, [&](int connections) {
+    return figure({heat_name, sql_name(connections), speed_measure}).value_or(spread{}).median;
+  }));
+}
+
+double stall_watch::look() {
+  std::int64_t rows = 0;
+  for (const row& counter : session_->run({"SHOW GLOBAL STATUS LIKE 'Innodb_rows_%ted'"}))
+    rows += parse_number<std::int64_t>(counter[1].bytes()).value();
+  const double still = seconds_since(moved_at_);
+  if (has_moved_)
+    longest_ = std::max(longest_, still);
+  rows_ = rows_.value_or(rows);
+  if (rows < *rows_ + rows_of_progress)
+    return still;
+  rows_ = rows;
+  moved_at_ = steady_clock::now();
+  has_moved_ = true;
+  return 0;
+}
+
+} // namespace penstock::test
