@@ -13,7 +13,7 @@ function(penstock_folder folder)
 endfunction()
 
 penstock_folder(core PUBLIC fmt::fmt absl::flat_hash_map absl::flat_hash_set
-                     PRIVATE absl::strings utf8cpp)
+                     PRIVATE absl::strings simdjson::simdjson utf8cpp)
 penstock_folder(config PUBLIC penstock_core
                        PRIVATE PkgConfig::toml PkgConfig::uriparser PkgConfig::edlib absl::strings
                                absl::time)
@@ -34,6 +34,11 @@ penstock_folder(connectors PUBLIC penstock_formats penstock_file penstock_kafka 
 
 penstock_folder(actors PUBLIC penstock_connectors penstock_state
                        PRIVATE ${CAF_CORE} spdlog::spdlog Threads::Threads)
+
+# Rows are made on one thread and freed on another, which is slow with glibc's allocator.
+if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+  target_link_libraries(penstock_actors PUBLIC PkgConfig::jemalloc)
+endif()
 
 file(GLOB commands CONFIGURE_DEPENDS app/*.cpp)
 add_executable(penstock ${commands})

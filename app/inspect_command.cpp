@@ -49,7 +49,7 @@ void read_partition(source& input, reading wanted, Visit visit) {
                      .fix = "check the brokers"}};
     for (const parcel& arrival : input.poll(true, std::chrono::milliseconds{100}).parcels) {
       for (const parcel::message& entry : arrival.messages)
-        goes_on = goes_on && visit(entry.at, arrival.payload(entry));
+        goes_on = goes_on && visit(entry.at, entry.payload);
       if (goes_on && arrival.problem)
         throw failure{*arrival.problem};
       goes_on = goes_on && !arrival.at_end;

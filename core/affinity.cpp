@@ -38,6 +38,10 @@ unique_hints hint_unique_values(const table& destination, std::span<const value>
 
 void key_set::add(const change& entry) {
   hashes_.insert(std::hash<row_key>{}(entry.key));
+  add_values(entry);
+}
+
+void key_set::add_values(const change& entry) {
   for (const unique_hints& hints : {entry.released, entry.taken})
     for (const std::uint32_t hash : hints)
       if (hash != 0)

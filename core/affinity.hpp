@@ -18,6 +18,8 @@ namespace penstock {
 class key_set {
 public:
   void add(const change& entry);
+  /// Without its row.
+  void add_values(const change& entry);
 
   [[nodiscard]] bool has_row_of(const change& entry) const;
   /// Whether `entry` shares its row, or a unique value before or after.

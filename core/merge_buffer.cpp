@@ -1,9 +1,17 @@
 #include "core/merge_buffer.hpp"
 
+#include "core/sweep.hpp"
+
 #include <algorithm>
 
 namespace penstock {
 namespace {
+
+/// Of a full batch.
+constexpr int least_share_for_further_lanes = 8;
+
+/// A checkpoint may stand still for as long as a sweep takes.
+constexpr std::size_t batches_in_a_sweep = 16;
 
 void merge(change& older, change newer, receipt& paid) {
   paid.freed_bytes += older.cost_bytes() + newer.cost_bytes();
@@ -24,6 +32,7 @@ void merge(change& older, change newer, receipt& paid) {
 receipt merge_buffer::add(std::vector<change> arrivals) {
   receipt paid{.target = home_};
   for (change& arrival : arrivals) {
+    waiting_bytes_ += arrival.cost_bytes();
     if (const auto found = newest_.find(std::string_view{arrival.key.bytes()});
         found != newest_.end()) {
       // Across claims, one half could be fenced and the other not.
@@ -36,14 +45,16 @@ receipt merge_buffer::add(std::vector<change> arrivals) {
     change& entry = waiting_.emplace_back(std::move(arrival));
     newest_.emplace(entry.key.bytes(), &entry);
   }
+  waiting_bytes_ -= paid.freed_bytes;
   return paid;
 }
 
 std::vector<change> merge_buffer::take(std::size_t lane) {
   std::vector<change> taken;
-  if (lanes_.at(lane).busy)
+  if (lanes_.at(lane).busy || !is_worth_a_lane())
     return taken;
 
+  begin_sweep_if_due();
   key_set keys;
   key_set passed_over; // Nothing overtakes a change that it shares a key with.
   std::size_t passes = 0;
@@ -61,12 +72,27 @@ std::vector<change> merge_buffer::take(std::size_t lane) {
     taken.push_back(std::move(*next));
     next = waiting_.erase(next);
   }
+  waiting_bytes_ -= bytes;
+  left_in_sweep_ -= std::min(left_in_sweep_, taken.size());
   lanes_[lane] = {.busy = !taken.empty(), .keys = std::move(keys)};
   return taken;
 }
 
 void merge_buffer::release(std::size_t lane) {
   lanes_.at(lane) = {};
+}
+
+bool merge_buffer::is_worth_a_lane() const {
+  return std::ranges::none_of(lanes_, &lane_state::busy) ||
+         waiting_.size() * least_share_for_further_lanes >= limits_.changes ||
+         waiting_bytes_ * least_share_for_further_lanes >= limits_.bytes;
+}
+
+void merge_buffer::begin_sweep_if_due() {
+  if (left_in_sweep_ > 0 || waiting_.size() <= limits_.changes)
+    return;
+  left_in_sweep_ = std::min(waiting_.size(), limits_.changes * batches_in_a_sweep);
+  order_for_sweep(waiting_, left_in_sweep_);
 }
 
 bool merge_buffer::in_flight(const change& entry) const {

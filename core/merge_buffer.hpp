@@ -29,7 +29,9 @@ public:
   /// The receipt settles the changes that were merged into waiting ones.
   [[nodiscard]] receipt add(std::vector<change> arrivals);
 
-  /// The oldest changes that may go now, one for each row. None while the lane is busy.
+  /// Changes that may go now, one for each row: the oldest, in sweeps of key order under backlog.
+  /// None while the lane is busy,
+  /// or while another is and too little waits: a few rows are not worth a second transaction.
   [[nodiscard]] std::vector<change> take(std::size_t lane);
 
   /// The lane has answered for what it took.
@@ -43,10 +45,15 @@ private:
     key_set keys;
   };
 
+  [[nodiscard]] bool is_worth_a_lane() const;
+  void begin_sweep_if_due();
   [[nodiscard]] bool in_flight(const change& entry) const;
   void unindex(const change& entry);
 
   std::list<change> waiting_;
+  std::int64_t waiting_bytes_ = 0;
+  /// How many more changes are to be taken before those that follow are put into order.
+  std::size_t left_in_sweep_ = 0;
   /// Each row's newest waiting change, by a view of that change's own key.
   absl::flat_hash_map<std::string_view, change*, text_hash, std::equal_to<>> newest_;
   std::vector<lane_state> lanes_;

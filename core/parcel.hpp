@@ -20,8 +20,8 @@ using parcel_id = std::uint64_t;
 struct parcel {
   struct message {
     position at;
-    std::size_t begin = 0;
-    std::size_t size = 0;
+    /// A copy, so that no buffer of the source stays pinned.
+    std::string payload;
   };
 
   claim_ptr owner;
@@ -29,8 +29,6 @@ struct parcel {
   parcel_id id = 0;
   /// Also given by the ledger: for each target, the offset before which it wants no message.
   std::vector<std::int64_t> floors;
-  /// A copy, so that no buffer of the source stays pinned.
-  std::string payloads;
   std::vector<message> messages;
   /// Where reading resumes once these messages are settled.
   position next;
@@ -42,17 +40,14 @@ struct parcel {
   bool has_gap = false;
 
   void add(position at, std::string_view payload) {
-    messages.push_back({.at = at, .begin = payloads.size(), .size = payload.size()});
-    payloads += payload;
-  }
-
-  [[nodiscard]] std::string_view payload(const message& entry) const {
-    return std::string_view{payloads}.substr(entry.begin, entry.size);
+    messages.push_back({at, std::string{payload}});
   }
 
   [[nodiscard]] std::int64_t cost_bytes() const {
-    return static_cast<std::int64_t>(sizeof(parcel) + payloads.capacity() +
-                                     (messages.capacity() * sizeof(message)));
+    std::size_t bytes = sizeof(parcel) + (messages.capacity() * sizeof(message));
+    for (const message& entry : messages)
+      bytes += entry.payload.size();
+    return static_cast<std::int64_t>(bytes);
   }
 };
 

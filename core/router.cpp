@@ -154,6 +154,16 @@ std::optional<std::size_t> router::column_for(source_table& source, std::string_
   return known->second;
 }
 
+std::optional<std::size_t> router::column_for(source_table& source, const field& sent) {
+  source.by_ordinal.resize(std::max(source.by_ordinal.size(), sent.ordinal + 1));
+  auto& known = source.by_ordinal[sent.ordinal];
+  if (known == nullptr || known->first != sent.name) {
+    std::ignore = column_for(source, sent.name);
+    known = &*source.columns.find(sent.name);
+  }
+  return known->second;
+}
+
 /// The producer chose the partition by the source's key. Under any other, one row of the target can
 /// have changes on two partitions.
 void router::check_source_key(source_table& source, const decoder& format) const {
@@ -197,7 +207,7 @@ router::omissions router::read_after(source_table& source, const event& given, d
   after_.scratch.resize(std::max(after_.scratch.size(), destination.columns.size()));
   omissions left_out;
   for (const field& sent : given.after) {
-    const auto index = column_for(source, sent.name);
+    const auto index = column_for(source, sent);
     if (!index)
       continue;
     const column& target = destination.columns[*index];
@@ -227,7 +237,7 @@ void router::read_before(source_table& source, const event& given, decoder& form
   before_.cells = after_.cells;
   before_.scratch.resize(after_.scratch.size());
   for (const field& sent : given.before) {
-    const auto index = column_for(source, sent.name);
+    const auto index = column_for(source, sent);
     if (!index || !source.keyed[*index])
       continue;
     const column& target = destination.columns[*index];

@@ -40,6 +40,8 @@ private:
     std::optional<catalog::route> path;
     /// By source column. Nothing for one that is dropped or left to the target.
     text_map<std::optional<std::size_t>> columns;
+    /// The same by a field's place in the last message, which saves hashing its name.
+    std::vector<const std::pair<const std::string, std::optional<std::size_t>>*> by_ordinal;
     /// By target column: whether a unique key uses it.
     std::vector<bool> keyed;
     /// By target column.
@@ -63,6 +65,7 @@ private:
 
   source_table& look_up(const event& given);
   static std::optional<std::size_t> column_for(source_table& source, std::string_view name);
+  static std::optional<std::size_t> column_for(source_table& source, const field& sent);
   void check_source_key(source_table& source, const decoder& format) const;
   void check_listed_columns(const rule& by, const event& whole);
   omissions read_after(source_table& source, const event& given, decoder& format);

@@ -48,6 +48,10 @@ group extract(group& from, Predicate matches) {
   return taken;
 }
 
+bool may_take_a_value(const candidate* entry) {
+  return entry->stored || entry->arrival->released != entry->arrival->taken;
+}
+
 /// Halves the group until each refusal belongs to one row. Returns those rows.
 group isolate_refusals(const group& members, const attempt& try_to) {
   group refused;
@@ -102,7 +106,7 @@ public:
   table_write(transaction& store, const table& target, std::vector<candidate> candidates)
       : store_{&store}, target_{&target}, candidates_{std::move(candidates)} {}
 
-  write_result run() {
+  write_result run(outlook expected) {
     group pending;
     for (candidate& entry : candidates_)
       pending.push_back(&entry);
@@ -113,11 +117,16 @@ public:
 
     remove(pending);
     hold_unwritable(pending);
-    const bool refused = store_->write_rows(*target_, first_images(pending)).has_value();
-    if (refused)
-      resolve(std::move(pending));
+    group doubtful;
+    if (expected == outlook::contested && !target_->has_opaque_key())
+      doubtful = extract(pending, may_take_a_value);
+    if (store_->write_rows(*target_, first_images(pending))) {
+      met_conflict_ = true;
+      doubtful.insert(doubtful.begin(), pending.begin(), pending.end());
+    }
+    resolve(std::move(doubtful));
 
-    write_result result{.met_conflict = refused};
+    write_result result{.met_conflict = met_conflict_};
     std::vector<row_key> superseded;
     for (const candidate& entry : candidates_) {
       result.held.push_back(entry.held ? std::optional{entry.cause} : std::nullopt);
@@ -305,9 +314,11 @@ private:
       if (!entry.held)
         seen.insert(entry.key);
     std::vector<row_key> strangers;
-    for (const unique_hit& hit : hits)
+    for (const unique_hit& hit : hits) {
+      met_conflict_ = met_conflict_ || hit.owner != pending[hit.image]->key;
       if (seen.insert(hit.owner).second)
         strangers.push_back(hit.owner);
+    }
     // Whoever writes one of these rows must lock its record first, so it now stays obsolete.
     const std::vector<held_row> held_blockers = store_->lock_held(*target_, shelf::rows, strangers);
 
@@ -342,12 +353,13 @@ private:
   transaction* store_;
   const table* target_;
   std::vector<candidate> candidates_;
+  bool met_conflict_ = false;
 };
 
 } // namespace
 
 write_result write_changes(transaction& store, const table& target,
-                           std::span<const change* const> changes) {
+                           std::span<const change* const> changes, outlook expected) {
   std::vector<row_key> keys;
   keys.reserve(changes.size());
   for (const change* arrival : changes)
@@ -368,7 +380,7 @@ write_result write_changes(transaction& store, const table& target,
     }
     entry.wanted.absorb(arrival->wanted);
   }
-  return table_write{store, target, std::move(candidates)}.run();
+  return table_write{store, target, std::move(candidates)}.run(expected);
 }
 
 write_result write_held_rows(transaction& store, const table& target,
@@ -377,7 +389,7 @@ write_result write_held_rows(transaction& store, const table& target,
   candidates.reserve(records.size());
   for (held_row& record : records)
     candidates.push_back({.key = record.key, .wanted = record.wanted, .stored = std::move(record)});
-  return table_write{store, target, std::move(candidates)}.run();
+  return table_write{store, target, std::move(candidates)}.run(outlook::contested);
 }
 
 } // namespace penstock

@@ -25,9 +25,16 @@ struct write_result {
   bool met_conflict = false;
 };
 
+/// Either way ends alike. A refused statement wastes its work, and a needless probe wastes its own.
+enum class outlook : std::uint8_t {
+  calm,     ///< Write first, and probe if that is refused.
+  contested ///< Probe first, for the changes that take a new unique value.
+};
+
 /// Requires one change for each row key, and their tokens locked.
 [[nodiscard]] write_result write_changes(transaction& store, const table& target,
-                                         std::span<const change* const> changes);
+                                         std::span<const change* const> changes,
+                                         outlook expected = outlook::calm);
 
 /// Requires the records locked.
 [[nodiscard]] write_result write_held_rows(transaction& store, const table& target,

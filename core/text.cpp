@@ -3,6 +3,7 @@
 #include <absl/strings/ascii.h>
 #include <absl/strings/escaping.h>
 #include <absl/strings/match.h>
+#include <simdjson.h>
 #include <utf8.h>
 
 namespace penstock {
@@ -28,7 +29,7 @@ std::string_view without_trailing(char padding, std::string_view text) {
 }
 
 bool is_utf8(std::string_view text) {
-  return utf8::is_valid(text.begin(), text.end());
+  return simdjson::validate_utf8(text);
 }
 
 std::string_view utf8_prefix(std::string_view text, std::size_t count) {

@@ -75,10 +75,10 @@ void unpacker::unpack_messages(const parcel& given, contents& result) {
         result.summary.halted = std::move(stop);
         return;
       }
-      if (entry.size > terms_.max_bytes)
+      if (entry.payload.size() > terms_.max_bytes)
         notices_.push_back(
             fmt::format("{} is past `max_message_mb`, so only its start is kept", address));
-      result.skipped.push_back({std::move(address), std::string{given.payload(entry)}});
+      result.skipped.push_back({std::move(address), entry.payload});
       routed_.clear();
       filtered_ = 1;
     }
@@ -91,10 +91,10 @@ std::optional<halt> unpacker::route_message(const parcel& given, const parcel::m
   filtered_ = 0;
   target_id on = 0;
   try {
-    if (entry.size > terms_.max_bytes)
+    if (entry.payload.size() > terms_.max_bytes)
       bad_message(fmt::format("the message is larger than {} MiB", terms_.max_bytes >> 20U),
                   "raise `max_message_mb` under [stream]");
-    for (const event& next : format_->decode(given.payload(entry))) {
+    for (const event& next : format_->decode(entry.payload)) {
       const std::size_t routed_before = routed_.size();
       // A replay on a target that is past it could undo a recheck which is finished there.
       for (on = 0; on < routers_.size(); ++on)

@@ -11,6 +11,7 @@ namespace penstock {
 namespace {
 
 constexpr int batches_in_turns = 8;
+constexpr int batches_probing = 2;
 constexpr std::size_t retry_page_rows = 1000;
 constexpr std::size_t repair_page_rows = 200;
 /// Bounds a round's memory. The rest wait for the next.
@@ -41,7 +42,7 @@ std::vector<outcomes> writer::apply(std::span<const batch> batches) {
   for (const std::size_t index : order) {
     for (const change& entry : batches[index].changes)
       claims.insert(entry.owner);
-    if (contended_.contains(batches[index].destination))
+    if (contention_[batches[index].destination].in_turns > 0)
       turns.push_back(batches[index].destination);
   }
 
@@ -60,14 +61,15 @@ outcomes writer::apply_batch(const batch& given, const std::set<claim_ptr>& fenc
     if (!fenced.contains(entry.owner))
       owned.push_back(&entry);
 
+  contention& recent = contention_[given.destination];
   // Set first, so that it stands if a deadlock throws.
-  const int turns_left = std::exchange(contended_[given.destination], batches_in_turns);
+  const contention before = std::exchange(recent, {batches_probing, batches_in_turns});
   hold_rechecks(*store_, *given.destination, owned);
-  const write_result result = write_changes(*store_, *given.destination, owned);
-  if (!result.met_conflict && turns_left > 1)
-    contended_[given.destination] = turns_left - 1;
-  else if (!result.met_conflict)
-    contended_.erase(given.destination);
+  const write_result result = write_changes(
+      *store_, *given.destination, owned, before.probing > 0 ? outlook::contested : outlook::calm);
+  recent = result.met_conflict
+               ? contention{batches_probing, before.in_turns}
+               : contention{std::max(before.probing - 1, 0), std::max(before.in_turns - 1, 0)};
 
   outcomes results(given.changes.size(), outcome::fenced);
   for (std::size_t index = 0; index < owned.size(); ++index)

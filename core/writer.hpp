@@ -27,14 +27,21 @@ public:
                                    origin* source = nullptr);
 
 private:
+  /// For how many more batches without a conflict each precaution lasts.
+  struct contention {
+    /// After a conflict.
+    int probing = 0;
+    /// After a deadlock. Turns leave all lanes but one idle.
+    int in_turns = 0;
+  };
+
   [[nodiscard]] outcomes apply_batch(const batch& given, const std::set<claim_ptr>& fenced);
   [[nodiscard]] std::int64_t retry_table(const table& target, std::optional<hold_reason> only);
   [[nodiscard]] std::int64_t repair(std::span<const doubt> doubts, origin& source);
   void list_doubts(const table& target, std::vector<doubt>& doubts);
 
   transaction* store_;
-  /// For how many more batches each table is written in turns, since it last met a conflict.
-  std::map<const table*, int> contended_;
+  std::map<const table*, contention> contention_;
 };
 
 } // namespace penstock

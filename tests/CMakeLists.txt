@@ -45,10 +45,11 @@ target_compile_definitions(producers_tests PRIVATE
 
 file(GLOB benchmark CONFIGURE_DEPENDS bench/*.cpp)
 add_executable(benchmark ${benchmark})
-target_link_libraries(benchmark PRIVATE test_rig penstock_actors ZLIB::ZLIB)
-# What produces the load must leave the cores to what is measured.
-set_source_files_properties(bench/debezium_messages.cpp bench/order.cpp bench/script.cpp
-                            PROPERTIES COMPILE_OPTIONS -O2)
+# One measurement runs the pipeline within this program. The linker keeps the first copy of each
+# inline function, so the optimised ones must come first.
+target_compile_options(benchmark PRIVATE -O2)
+target_link_libraries(benchmark PRIVATE penstock_actors penstock_formats penstock_kafka penstock_core
+                                        test_rig ZLIB::ZLIB)
 add_dependencies(benchmark penstock)
 add_dependencies(tests benchmark) # Built with the tests so that it cannot rot, and never run by them.
 

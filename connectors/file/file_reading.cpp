@@ -37,7 +37,6 @@ file_reading::turn file_reading::take_turn() {
     return {.idle = !has_more};
 
   filled.next = next_;
-  filled.payloads.shrink_to_fit(); // Spare capacity would be charged to the byte budget.
   return {.delivery = std::move(filled)};
 }
 

@@ -75,15 +75,24 @@ json_kind kind_of_word(std::string_view word) {
 class json_parser::tree {
 public:
   json_value parse(std::string_view text, std::string_view deferred) {
+    const std::size_t kept = repeats_head(text, deferred) ? head_bytes_ : 0;
+    head_bytes_ = 0;
+    padded_.resize(kept);
     // Spaces, since a cut message makes simdjson look at the byte after its end.
-    padded_.assign(text).append(simdjson::SIMDJSON_PADDING, ' ');
+    padded_.append(text.substr(kept)).append(simdjson::SIMDJSON_PADDING, ' ');
     deferred_ = deferred;
-    nodes_.assign(1, {.text = {padded_.data(), text.size()}, .kind = json_kind::object});
-    document_ = parser_.iterate(padded_.data(), text.size(), padded_.size());
-    add_members(document_.get_object(), 1);
-    if (document_.current_location().error() == simdjson::SUCCESS)
-      not_json("more follows its end");
-    nodes_.front().descendants = static_cast<std::uint32_t>(nodes_.size() - 1);
+    nodes_.resize(kept > 0 ? 2 : 1);
+    if (kept > 0) {
+      padded_[kept - 1] = '{'; // For a moment, the comma opens an object of the other members.
+      add_members_from(kept - 1, text.size());
+      padded_[kept - 1] = ',';
+    } else {
+      add_members_from(0, text.size());
+    }
+    nodes_.front() = {.text = {padded_.data(), text.size()},
+                      .descendants = static_cast<std::uint32_t>(nodes_.size() - 1),
+                      .kind = json_kind::object};
+    head_bytes_ = kept > 0 ? kept : measure_head();
     return json_value{nodes_.data()};
   }
 
@@ -91,10 +100,61 @@ public:
   [[nodiscard]] bool is_oversized() const { return padded_.size() > max_retained_bytes; }
 
 private:
+  /// Debezium puts its schema first, and that is most of each message.
+  [[nodiscard]] std::size_t measure_head() const {
+    if (nodes_.size() < 3 || !is_deferred(nodes_[1].name) || nodes_[1].kind != json_kind::object)
+      return 0;
+    const auto end = static_cast<std::size_t>(nodes_[1].text.end() - padded_.data());
+    return padded_[end] == ',' ? end + 1 : 0;
+  }
+
+  /// The head's node points into `padded_`, which must therefore not grow.
+  [[nodiscard]] bool repeats_head(std::string_view text, std::string_view deferred) const {
+    return head_bytes_ > 0 && nodes_[1].name == deferred &&
+           text.size() + simdjson::SIMDJSON_PADDING <= padded_.capacity() &&
+           text.starts_with({padded_.data(), head_bytes_}) &&
+           text.substr(head_bytes_).starts_with('"');
+  }
+
+  [[nodiscard]] bool is_deferred(std::string_view name) const {
+    return !deferred_.empty() && name == deferred_;
+  }
+
+  void add_members_from(std::size_t start, std::size_t end) {
+    const std::string_view text = std::string_view{padded_}.substr(start, end - start);
+    has_escapes_ = text.find('\\') != std::string_view::npos;
+    document_ = parser_.iterate(text.data(), text.size(), padded_.size() - start);
+    add_members(document_.get_object(), 1);
+    if (document_.current_location().error() == simdjson::SUCCESS)
+      not_json("more follows its end");
+  }
+
+  /// Of a string that has no escapes, and so needs no copy. simdjson has seen that it ends.
+  static std::string_view up_to_quote(const char* start) {
+    const char* end = start;
+    while (*end != '"')
+      ++end;
+    return {start, end};
+  }
+
+  [[nodiscard]] std::string_view text_of(ondemand::value& given, std::string_view token) const {
+    if (has_escapes_)
+      return given.get_string();
+    return {given.get_raw_json_string().value().raw(), token.rfind('"') - 1};
+  }
+
+  void add_node(std::string_view name, std::string_view text, json_kind kind) {
+    json_node& node = nodes_.emplace_back();
+    node.name = name;
+    node.text = text;
+    node.kind = kind;
+  }
+
   // NOLINTBEGIN(misc-no-recursion): max_json_depth bounds it.
   void add_members(ondemand::object object, std::size_t depth) {
     for (ondemand::field member : object) {
-      const std::string_view name = member.unescaped_key();
+      const std::string_view name =
+          has_escapes_ ? member.unescaped_key().value() : up_to_quote(member.key().raw());
       add(name, member.value(), depth);
     }
   }
@@ -104,15 +164,16 @@ private:
       over_limit(max_json_values, "values");
     const std::string_view token = given.raw_json_token();
     if (token.starts_with('"')) {
-      nodes_.push_back({.name = name, .text = given.get_string(), .kind = json_kind::text});
-    } else if (token.starts_with('{') && depth == 1 && !deferred_.empty() && name == deferred_) {
+      add_node(name, text_of(given, token), json_kind::text);
+    } else if (token.starts_with('{') && depth == 1 && is_deferred(name)) {
       ondemand::object object = given.get_object();
-      nodes_.push_back({.name = name, .text = object.raw_json(), .kind = json_kind::object});
+      // Not `name`, which may lie where the next message overwrites it.
+      add_node(deferred_, object.raw_json(), json_kind::object);
     } else if (token.starts_with('{') || token.starts_with('[')) {
       add_container(name, given, depth + 1);
     } else {
       const std::string_view word = without_json_space(token);
-      nodes_.push_back({.name = name, .text = word, .kind = kind_of_word(word)});
+      add_node(name, word, kind_of_word(word));
     }
   }
 
@@ -122,7 +183,7 @@ private:
     const char* const start = given.raw_json_token().data();
     const bool is_object = *start == '{';
     const std::size_t index = nodes_.size();
-    nodes_.push_back({.name = name, .kind = is_object ? json_kind::object : json_kind::array});
+    add_node(name, {}, is_object ? json_kind::object : json_kind::array);
     if (is_object) {
       add_members(given.get_object(), depth);
     } else {
@@ -136,7 +197,11 @@ private:
   // NOLINTEND(misc-no-recursion)
 
   std::string padded_;
+  /// How far `padded_` has a deferred first member and its comma. A text that begins alike is
+  /// parsed from there on.
+  std::size_t head_bytes_ = 0;
   std::string_view deferred_;
+  bool has_escapes_ = false;
   ondemand::parser parser_;
   ondemand::document document_;
   std::vector<json_node> nodes_;

@@ -93,7 +93,7 @@ public:
 
   /// Throws through `bad_message` unless `text` is one valid object. The result is valid until the
   /// next call. If the member named `deferred` is an object, it comes back as its text alone, and
-  /// is not checked until the caller parses that.
+  /// is not checked until the caller parses that. That name must outlive the parser.
   [[nodiscard]] json_value parse(std::string_view text, std::string_view deferred = {});
 
   /// Of the last text, at every depth.

@@ -126,7 +126,6 @@ parcel cursor::take() {
   parcel full = std::exchange(
       filling_, {.owner = owner(), .at_end = filling_.at_end, .problem = filling_.problem});
   full.next = {*next_, fingerprint_};
-  full.payloads.shrink_to_fit(); // Spare capacity would be charged to the byte budget.
   return full;
 }
 

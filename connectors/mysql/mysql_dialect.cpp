@@ -82,9 +82,19 @@ public:
     return mode == lock_mode::shared ? " LOCK IN SHARE MODE" : " FOR UPDATE";
   }
 
-  /// Only the form for several tables takes an index hint.
-  [[nodiscard]] std::string deletion(const table& target) const override {
-    return fmt::format("DELETE {} FROM {}", name_of(target.name), keyed(target));
+  /// Only the form for several tables takes an index hint. Even so the server scans a table that
+  /// it takes for small, unless the statement mentions a column outside the key.
+  [[nodiscard]] wrapping deletion(const table& target) const override {
+    wrapping around{fmt::format("DELETE {} FROM {} WHERE (", name_of(target.name), keyed(target)),
+                    ")"};
+    for (std::size_t index = 0; index < target.columns.size(); ++index) {
+      if (!target.key().has_column(index) && !target.columns[index].generated) {
+        around.after +=
+            fmt::format(" AND ({0} IS NULL OR {0} IS NOT NULL)", quote(target.columns[index].name));
+        break;
+      }
+    }
+    return around;
   }
 
   /// The statement would update whichever row is in the way. If that is another row, a subquery

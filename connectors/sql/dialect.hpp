@@ -38,8 +38,8 @@ public:
   /// The table, as FROM names it in a search by row key.
   [[nodiscard]] virtual std::string keyed(const table& target) const = 0;
   [[nodiscard]] virtual std::string_view locking(lock_mode mode) const = 0;
-  /// Up to the WHERE.
-  [[nodiscard]] virtual std::string deletion(const table& target) const = 0;
+  /// Around a condition on the row key.
+  [[nodiscard]] virtual wrapping deletion(const table& target) const = 0;
   /// Around a column list and its VALUES. It must update these columns of the row that has exactly
   /// the same key, and be refused as a conflict if any other row is in the way.
   [[nodiscard]] virtual wrapping upsert(const table& target,

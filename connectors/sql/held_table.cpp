@@ -51,11 +51,21 @@ std::int64_t held_table::count_rechecks() {
   return parse_number<std::int64_t>(server_->session().run(query).at(0)[0].bytes()).value();
 }
 
-bool held_table::has_any(const table_name& of, shelf among) {
+bool held_table::has_any() {
   statement query{"SELECT 1 FROM " + server_->speech().keyed(*definition_) + " WHERE "};
+  append_condition(query, job_at, " = ", job_);
+  return !server_->session().run(query << " LIMIT 1").empty();
+}
+
+std::optional<std::set<std::string>> held_table::list_ids(const table_name& of, shelf among,
+                                                          std::size_t most) {
+  statement query{"SELECT id FROM " + server_->speech().keyed(*definition_) + " WHERE "};
   append_table_condition(query, of);
   append_shelf_condition(query, among);
-  return !server_->session().run(query << " LIMIT 1").empty();
+  std::set<std::string> ids;
+  for (const row& found : server_->session().run(query << " LIMIT " << std::to_string(most + 1)))
+    ids.emplace(found[0].bytes());
+  return ids.size() > most ? std::nullopt : std::optional{std::move(ids)};
 }
 
 std::vector<held_entry> held_table::page(const table_name& of, std::optional<shelf> among,

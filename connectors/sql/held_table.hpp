@@ -6,6 +6,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -18,7 +19,10 @@ public:
   held_table(engine& server, const table& definition, std::string job);
 
   [[nodiscard]] std::map<table_name, std::int64_t> count();
-  [[nodiscard]] bool has_any(const table_name& of, shelf among);
+  [[nodiscard]] bool has_any();
+  /// Nothing if there are more than `most`. Takes no lock.
+  [[nodiscard]] std::optional<std::set<std::string>> list_ids(const table_name& of, shelf among,
+                                                              std::size_t most);
   [[nodiscard]] std::int64_t count_rechecks();
   /// In order of id, and fewer than `limit` if they are large. Takes no lock.
   [[nodiscard]] std::vector<held_entry> page(const table_name& of, std::optional<shelf> among,

@@ -136,9 +136,10 @@ void row_store::remove(const table& target, std::span<const row_key> keys) {
     std::ranges::sort(doomed);
   }
   for (std::span<const row_key> rest{doomed}; !rest.empty();) {
-    statement sql{speech_->deletion(target) + " WHERE "};
+    const wrapping around = speech_->deletion(target);
+    statement sql{around.before};
     rest = rest.subspan(append_key_condition(sql, *speech_, target, rest));
-    session_->run(sql);
+    session_->run(sql << around.after);
   }
 }
 

@@ -6,6 +6,9 @@
 namespace penstock {
 namespace {
 
+/// Listing this many ids costs the server less than looking for one.
+constexpr std::size_t listed_per_lookup = 4;
+
 enum partition_column : std::uint8_t { job_at, stream_at, topic_at, number_at, rest_at };
 
 std::int64_t number_in(value cell) {
@@ -50,6 +53,7 @@ sql_transaction::sql_transaction(engine& server, const own_tables& own, const st
       held_{server, own.held, job} {}
 
 void sql_transaction::begin(std::span<const table* const> turns) {
+  has_held_rows_.reset();
   server_->session().begin(turns);
 }
 
@@ -122,12 +126,21 @@ void sql_transaction::write_checkpoints(const checkpoint_map& reached) {
   rows_.write(own_->checkpoints, images);
 }
 
+bool sql_transaction::job_has_held_rows() {
+  if (!has_held_rows_)
+    has_held_rows_ = held_.has_any();
+  return *has_held_rows_;
+}
+
 std::vector<held_row> sql_transaction::lock_held(const table& target, shelf among,
                                                  std::span<const row_key> keys) {
   // Looking without a lock is safe: a row has one writer, or else a recheck follows.
-  if (keys.empty() || !held_.has_any(target.name, among))
+  if (keys.empty() || !job_has_held_rows())
     return {};
-  return from_entries(target, held_.lock(target.name, ids_of(among, keys)));
+  std::vector<std::string> ids = ids_of(among, keys);
+  if (const auto known = held_.list_ids(target.name, among, ids.size() * listed_per_lookup))
+    std::erase_if(ids, [&](const std::string& id) { return !known->contains(id); });
+  return from_entries(target, held_.lock(target.name, ids));
 }
 
 void sql_transaction::write_held(const table& target, std::span<const held_row> records) {
@@ -135,6 +148,8 @@ void sql_transaction::write_held(const table& target, std::span<const held_row> 
   entries.reserve(records.size());
   for (const held_row& record : records)
     entries.push_back(to_entry(target, record));
+  if (!entries.empty())
+    has_held_rows_ = true;
   held_.write(entries);
 }
 

@@ -43,6 +43,8 @@ public:
   std::vector<unique_hit> probe(const table& target, std::span<const row* const> images) override;
 
 private:
+  /// Asks once in a transaction, however many tables that writes.
+  [[nodiscard]] bool job_has_held_rows();
   /// The partition's key, followed by `rest`.
   [[nodiscard]] row partition_row(const partition_id& partition,
                                   std::initializer_list<std::string> rest = {}) const;
@@ -52,6 +54,7 @@ private:
   std::string job_;
   row_store rows_;
   held_table held_;
+  std::optional<bool> has_held_rows_;
 };
 
 } // namespace penstock

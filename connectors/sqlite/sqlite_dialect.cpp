@@ -36,8 +36,8 @@ public:
   /// A transaction locks the whole file.
   [[nodiscard]] std::string_view locking(lock_mode) const override { return ""; }
 
-  [[nodiscard]] std::string deletion(const table& target) const override {
-    return "DELETE FROM " + name_of(target.name);
+  [[nodiscard]] wrapping deletion(const table& target) const override {
+    return {"DELETE FROM " + name_of(target.name) + " WHERE "};
   }
 
   /// OR ABORT overrules a table's own ON CONFLICT IGNORE or REPLACE.

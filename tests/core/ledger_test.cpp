@@ -149,7 +149,7 @@ TEST_CASE_METHOD(ledger_fixture, "work under an ended claim never moves its succ
 }
 
 TEST_CASE_METHOD(ledger_fixture, "credit runs out at the budget and returns with the bytes") {
-  parcel large{.owner = owner, .payloads = std::string(1000, 'x')};
+  parcel large{.owner = owner, .messages = {{.payload = std::string(1000, 'x')}}};
   CHECK(books.has_credit());
   REQUIRE(books.admit(large));
   CHECK_FALSE(books.has_credit());

@@ -96,7 +96,7 @@ TEST_CASE("changes under different claims stay apart and in order") {
 }
 
 TEST_CASE("a row in flight waits for its lane, merging meanwhile") {
-  merge_buffer buffer{2, {}};
+  merge_buffer buffer{2, {.changes = 8}};
   add(buffer, {put("1", "a")});
   CHECK(take(buffer, 0) == texts{"1a"});
   add(buffer, {put("1", "b"), put("2", "x"), put("1", "c")});
@@ -108,13 +108,25 @@ TEST_CASE("a row in flight waits for its lane, merging meanwhile") {
 }
 
 TEST_CASE("nothing overtakes a waiting change that it shares a value with") {
-  merge_buffer buffer{2, {}};
+  merge_buffer buffer{2, {.changes = 8}};
   add(buffer, {put("1", "z", "a")});
   CHECK(take(buffer, 0) == texts{"1z"});
   add(buffer, {put("2", "a", "b"), put("3", "b"), put("4", "c")});
   CHECK(take(buffer, 1) == texts{"4c"});
   buffer.release(0);
   CHECK(take(buffer, 0) == texts{"2a", "3b"});
+}
+
+TEST_CASE("a further lane is used once enough is waiting") {
+  const batch_limits limits =
+      GENERATE(batch_limits{.changes = 16}, batch_limits{.bytes = put("1", "a").cost_bytes() * 16});
+  merge_buffer buffer{2, limits};
+  add(buffer, {put("1", "a")});
+  CHECK(take(buffer, 0) == texts{"1a"});
+  add(buffer, {put("2", "x"), put("2", "b")});
+  CHECK(take(buffer, 1).empty());
+  add(buffer, {put("3", "c")});
+  CHECK(take(buffer, 1) == texts{"2b", "3c"});
 }
 
 TEST_CASE("a batch ends at its limits, and still takes a change that exceeds them") {

@@ -39,7 +39,7 @@ struct reader {
     for (int polls = 0; polls < 600; ++polls) {
       for (parcel& arrival : files->poll(true, 0ms).parcels) {
         for (const parcel::message& entry : arrival.messages) {
-          payloads.emplace_back(arrival.payload(entry));
+          payloads.emplace_back(entry.payload);
           places.push_back(entry.at);
         }
         last = std::move(arrival);
@@ -80,7 +80,8 @@ TEST_CASE("lines at or past the end are left for the next reading") {
   files->read({{.owner = claim_on("in"), .end = 2}});
   const auto parcels = files->poll(true, 0ms).parcels;
   REQUIRE(parcels.size() == 1);
-  CHECK(parcels[0].payloads == "ab");
+  CHECK(parcels[0].messages.size() == 2);
+  CHECK(parcels[0].messages.at(1).payload == "b");
   CHECK(parcels[0].at_end);
   CHECK(reader{folder, until_end, parcels[0].next}.payloads == lines{"c"});
 }

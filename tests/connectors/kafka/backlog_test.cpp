@@ -46,7 +46,8 @@ struct backlog {
       expected += std::ssize(arrival.messages);
       REQUIRE(arrival.next.offset == expected);
       unfinished -= arrival.at_end ? 1 : 0;
-      bytes += arrival.payloads.size();
+      for (const parcel::message& entry : arrival.messages)
+        bytes += entry.payload.size();
     }
     REQUIRE(bytes > 0);
     REQUIRE(bytes < 1'100'000);

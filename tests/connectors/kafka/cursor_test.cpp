@@ -12,6 +12,13 @@ cursor reading_of(std::optional<position> from, std::optional<std::int64_t> end)
   return cursor{{.owner = std::make_shared<const claim>(owner), .from = from, .end = end}};
 }
 
+std::string payloads_of(const parcel& taken) {
+  std::string joined;
+  for (const parcel::message& entry : taken.messages)
+    joined += entry.payload;
+  return joined;
+}
+
 TEST_CASE("offsets that were seen already are dropped") {
   cursor partition = reading_of(position{.offset = 5}, std::nullopt);
   partition.accept(4, "old");
@@ -21,7 +28,7 @@ TEST_CASE("offsets that were seen already are dropped") {
   partition.accept(5, "again");
   partition.accept(8, "b");
   const parcel taken = partition.take();
-  CHECK(taken.payloads == "ab");
+  CHECK(payloads_of(taken) == "ab");
   CHECK(taken.next.offset == 9);
   CHECK_FALSE(partition.has_news());
 }
@@ -33,7 +40,7 @@ TEST_CASE("a message beyond a compacted end finishes the reading, and is left fo
   partition.accept(13, "later still");
   partition.skip_to(14);
   const parcel taken = partition.take();
-  CHECK(taken.payloads == "a");
+  CHECK(payloads_of(taken) == "a");
   CHECK(taken.at_end);
   CHECK(taken.next.offset == 12);
 }
@@ -51,7 +58,7 @@ TEST_CASE("nothing after a damaged batch is delivered") {
   partition.refuse_damaged(1, "bad checksum");
   partition.accept(7, "b");
   const parcel taken = partition.take();
-  CHECK(taken.payloads == "a");
+  CHECK(payloads_of(taken) == "a");
   CHECK(taken.next.offset == 1);
   REQUIRE(taken.problem);
   CHECK(taken.problem->where == "topic shop partition 3 offset 1");
@@ -73,7 +80,7 @@ TEST_CASE("a reading begins at the last message that was read, and passes it if 
   partition.accept(offset + 3, "b");
   CHECK(partition.fetch_from() == offset + 4);
   const parcel taken = partition.take();
-  CHECK(taken.payloads == "b");
+  CHECK(payloads_of(taken) == "b");
   CHECK_FALSE(taken.problem);
 }
 
@@ -94,7 +101,7 @@ TEST_CASE("another message in that place, or none, shows another topic") {
   }
   const parcel taken = partition.take();
   CHECK(taken.has_gap);
-  CHECK(taken.payloads.empty());
+  CHECK(payloads_of(taken).empty());
 }
 
 TEST_CASE("that message may have been compacted, or have expired") {
@@ -104,7 +111,7 @@ TEST_CASE("that message may have been compacted, or have expired") {
     CHECK(partition.fetch_from() == 8);
   }
   partition.accept(8, "b");
-  CHECK(partition.take().payloads == "b");
+  CHECK(payloads_of(partition.take()) == "b");
 }
 
 TEST_CASE("an end before that message finishes nothing, since a new leader may be catching up") {

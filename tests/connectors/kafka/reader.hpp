@@ -38,7 +38,7 @@ struct reader {
     for (parcel& arrival : found.parcels) {
       delivered& into = got[arrival.owner->partition.number];
       for (const parcel::message& entry : arrival.messages)
-        into.payloads.emplace_back(arrival.payload(entry));
+        into.payloads.emplace_back(entry.payload);
       into.last = std::move(arrival);
     }
     if (found.assignment) {

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "core/change.hpp"
+
+#include <list>
+
+namespace penstock {
+
+/// Puts the first `count` changes into key order, so that each batch goes to neighbouring rows, and
+/// rising ids fill the target's pages although partitions deliver them out of step.
+///
+/// A change that may depend on another goes after those, in the order of arrival: one that shares a
+/// row or a unique value with an earlier change, or a value with any removal.
+void order_for_sweep(std::list<change>& waiting, std::size_t count);
+
+} // namespace penstock
