@@ -1,17 +1,30 @@
 #!/usr/bin/env bash
 # shellcheck source-path=SCRIPTDIR
-# Measures against real Kafka and MySQL: `bench.sh [speed|memory|pauses]`. Run nothing else.
+# Measures against real Kafka and MySQL, and leaves figures.json and speed.svg in build/bench.
 set -euo pipefail
 
 scripts=$(cd -- "$(dirname -- "${BASH_SOURCE[0]}")" && pwd)
 readonly scripts root=${scripts%/*}
+readonly parts=(inserts mix hot shapes pipeline memory latency idle pauses)
 
 source "$scripts/lib/servers.sh"
 
+(($# > 0)) || set -- "${parts[@]}"
+for part in "$@"; do
+    [[ " ${parts[*]} " == *" $part "* ]] || {
+        echo "usage: bench.sh [PART...], with parts from: ${parts[*]}" >&2
+        exit 2
+    }
+done
+
 "$scripts/build.sh" benchmark
+PENSTOCK_BENCH_PEER=$("$scripts/peer.sh")
+export PENSTOCK_BENCH_PEER PENSTOCK_RESULTS=${PENSTOCK_RESULTS:-$root/build/bench}
+mkdir -p -- "$PENSTOCK_RESULTS"
 borrow_servers kafka mysql
 if [[ -z ${PENSTOCK_TEST_KAFKA:-} || -z ${PENSTOCK_TEST_MYSQL:-} ]]; then
     echo "bench.sh needs both Kafka and MySQL" >&2
     exit 1
 fi
-"$root/build/tests/benchmark" "$@"
+"$root/build/tests/benchmark" "$(IFS=, && echo "$*")"
+echo "The results are in $PENSTOCK_RESULTS"

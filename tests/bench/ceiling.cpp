@@ -1,6 +1,7 @@
 #include "tests/bench/ceiling.hpp"
 
 #include "connectors/mysql/mysql_connection.hpp"
+#include "core/merge_buffer.hpp"
 
 #include <fmt/format.h>
 
@@ -10,8 +11,9 @@
 namespace penstock::test {
 namespace {
 
-constexpr std::size_t most_rows = 1000;
-constexpr std::size_t most_bytes = std::size_t{1} << 20U;
+// Penstock's own, so that both pay for as many commits.
+constexpr std::size_t most_rows = batch_limits{}.changes;
+constexpr auto most_bytes = static_cast<std::size_t>(batch_limits{}.bytes);
 
 /// One transaction, in key order. No id comes back after its delete, so deletes may go last.
 void add_transaction(std::vector<step>& steps, const scenario& terms,

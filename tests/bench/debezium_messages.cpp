@@ -84,7 +84,7 @@ char operation(const step& change) {
 
 } // namespace
 
-void publish(const step& change, const scenario& terms, topic& stream) {
+keyed_message debezium_message(const step& change, const scenario& terms) {
   thread_local std::map<std::string, table_schemas> known;
   thread_local std::int64_t sent = 0;
   const std::int32_t id = change.newest().id;
@@ -93,17 +93,16 @@ void publish(const step& change, const scenario& terms, topic& stream) {
   const std::int64_t microseconds = 1'900'000'000'000'000 + (++sent * 37);
   const std::string times =
       fmt::format(R"("ts_ms":{0},"ts_us":{1},"ts_ns":{1}000)", microseconds / 1000, microseconds);
-  stream.send(
-      terms.partition_of(id),
-      fmt::format(R"({{"schema":{0},"payload":{{"before":{1},"after":{2},"source":{{)"
-                  R"("version":"3.7.1.Final","connector":"mysql","name":"old",{3},)"
-                  R"("snapshot":"false","db":"shop","sequence":null,"table":"{4}","server_id":1,)"
-                  R"("gtid":null,"file":"binlog.000002","pos":{5},"row":0,"thread":12,)"
-                  R"("query":null}},"transaction":null,"op":"{6}",{3}}}}})",
-                  schemas.value, image(change.before, terms.note_bytes),
-                  image(change.after, terms.note_bytes), times, table, sent * 491,
-                  operation(change)),
-      fmt::format(R"({{"schema":{},"payload":{{"id":{}}}}})", schemas.key, id));
+  return {terms.partition_of(id),
+          fmt::format(
+              R"({{"schema":{0},"payload":{{"before":{1},"after":{2},"source":{{)"
+              R"("version":"3.7.1.Final","connector":"mysql","name":"old",{3},)"
+              R"("snapshot":"false","db":"shop","sequence":null,"table":"{4}","server_id":1,)"
+              R"("gtid":null,"file":"binlog.000002","pos":{5},"row":0,"thread":12,)"
+              R"("query":null}},"transaction":null,"op":"{6}",{3}}}}})",
+              schemas.value, image(change.before, terms.note_bytes),
+              image(change.after, terms.note_bytes), times, table, sent * 491, operation(change)),
+          fmt::format(R"({{"schema":{},"payload":{{"id":{}}}}})", schemas.key, id)};
 }
 
 } // namespace penstock::test

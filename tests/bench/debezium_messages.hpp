@@ -1,12 +1,19 @@
 #pragma once
 
 #include "tests/bench/script.hpp"
-#include "tests/support/topic.hpp"
+
+#include <string>
 
 namespace penstock::test {
 
-/// Queues the message that Debezium's MySQL connector would publish: JSON with schemas, which the
-/// peer cannot do without, and keyed by the row's id.
-void publish(const step& change, const scenario& terms, topic& stream);
+struct keyed_message {
+  int partition = 0;
+  std::string payload;
+  std::string key;
+};
+
+/// What Debezium's MySQL connector would publish: JSON with schemas, which the peer cannot do
+/// without, and keyed by the row's id.
+[[nodiscard]] keyed_message debezium_message(const step& change, const scenario& terms);
 
 } // namespace penstock::test

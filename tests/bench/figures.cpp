@@ -19,8 +19,7 @@ json& results() {
 }
 
 void save() {
-  if (const auto file = variable("PENSTOCK_FIGURES"))
-    std::ofstream{*file} << results().dump(2) << '\n';
+  save_result("figures.json", results().dump(2) + "\n");
   std::ignore = std::fflush(stdout);
 }
 
@@ -29,6 +28,14 @@ std::string rounded(double number) {
 }
 
 } // namespace
+
+void save_result(const std::string& name, const std::string& contents) {
+  if (const auto folder = variable("PENSTOCK_RESULTS")) {
+    std::ofstream file{std::filesystem::path{*folder} / name};
+    if (!(file << contents << std::flush))
+      throw std::runtime_error{fmt::format("{} cannot be written in {}", name, *folder)};
+  }
+}
 
 void record(const figure_name& name, double measured) {
   json& entry = results()["figures"][name.work][name.who][name.measure];
@@ -73,8 +80,13 @@ void judge(const std::string& what, const figure_name& over, const figure_name& 
            double target) {
   const auto one = figure(over);
   const auto other = figure(under);
-  if (one && other)
+  if (one && other) {
     judge(what, one->median / other->median, kind, target);
+    return;
+  }
+  fmt::print("not measured: {}\n", what);
+  results()["targets"][what] = nullptr;
+  save();
 }
 
 } // namespace penstock::test

@@ -6,8 +6,11 @@
 
 namespace penstock::test {
 
-/// Measurements, by what was done, by whom, and what was measured. Each addition is also written to
-/// the JSON file that PENSTOCK_FIGURES names.
+/// Writes a file into the folder that PENSTOCK_RESULTS names, if any.
+void save_result(const std::string& name, const std::string& contents);
+
+/// Measurements, by what was done, by whom, and what was measured. Each addition is also saved in
+/// figures.json.
 struct figure_name {
   std::string work;
   std::string who;
@@ -30,7 +33,7 @@ enum class bound : std::uint8_t { at_least, at_most };
 
 /// Prints and records whether a figure meets its target. Missing one fails nothing.
 void judge(const std::string& what, double measured, bound kind, double target);
-/// The same for the ratio of two medians, if both were measured.
+/// The same for the ratio of two medians.
 void judge(const std::string& what, const figure_name& over, const figure_name& under, bound kind,
            double target);
 

@@ -67,7 +67,7 @@ class worker {
 public:
   worker() {
     await("start", [] { return !ask("GET", "/health").is_null(); });
-    const workload warming{{.kind = work::inserts, .events = warming_events}};
+    const workload warming{{.kind = work::mix, .events = warming_events}};
     run(warming, *warming.new_trial());
   }
 

@@ -25,22 +25,6 @@ std::string sql_name(int connections) {
   return fmt::format("ready-made SQL, {} at once", connections);
 }
 
-/// The machine's time so far, in ticks.
-struct machine_time {
-  machine_time() {
-    std::istringstream line{read_file("/proc/stat").substr(std::string_view{"cpu"}.size())};
-    std::array<double, 8> kinds{};
-    for (double& ticks : kinds) {
-      line >> ticks;
-      all += ticks;
-    }
-    idle = kinds[3] + kinds[4];
-  }
-
-  double all = 0;
-  double idle = 0;
-};
-
 void run_once(const heat& event, const contestant& runner) {
   runner.prepare();
   const auto job = event.work->new_trial();
@@ -48,11 +32,9 @@ void run_once(const heat& event, const contestant& runner) {
   if (event.round_trip > 0ms)
     job->url = distance.emplace(job->target.address(), event.round_trip).url();
   stall_watch stalls{job->target};
-  const machine_time before;
   auto running = std::async(std::launch::async, runner.run, std::cref(*event.work), std::ref(*job));
   while (running.wait_for(200ms) != std::future_status::ready)
     stalls.look();
-  const machine_time after;
   const lap result = running.get();
   const std::int64_t wrong = event.work->count_wrong_rows(*job);
   fmt::print("{}: {}: {:.1f} s{}, {} wrong rows\n", event.name, runner.name, result.seconds,
@@ -61,19 +43,19 @@ void run_once(const heat& event, const contestant& runner) {
   const auto note = [&](const char* measure, double measured) {
     record({event.name, runner.name, measure}, measured);
   };
-  if (!result.gave_up)
-    note(speed_measure, event.work->events() / result.seconds);
-  if (result.cpu_seconds && !result.gave_up)
-    note(cpu_measure, *result.cpu_seconds / event.work->events() * 1e6);
-  if (result.peak_mb)
-    note(memory_measure, *result.peak_mb);
-  note("machine busy %", 100 * (1 - ((after.idle - before.idle) / (after.all - before.all))));
-  note("longest stall s", stalls.longest());
-  note("wrong rows", static_cast<double>(wrong));
   if (runner.may_be_wrong)
     note("gave up", result.gave_up ? 1 : 0);
   else
     CHECK(wrong == 0);
+  note("longest stall s", stalls.longest());
+  note(result.gave_up ? "rows not applied" : wrong_measure, static_cast<double>(wrong));
+  if (result.gave_up)
+    return;
+  note(speed_measure, event.work->events() / result.seconds);
+  if (result.cpu_seconds)
+    note(cpu_measure, *result.cpu_seconds / event.work->events() * 1e6);
+  if (result.peak_mb)
+    note(memory_measure, *result.peak_mb);
 }
 
 } // namespace
@@ -88,11 +70,16 @@ double seconds_since(steady_clock::time_point start) {
 
 void race(const std::vector<heat>& heats, int round_count) {
   const std::regex chosen{variable("PENSTOCK_ONLY").value_or("")};
-  for (int round = 0; round < round_count; ++round)
-    for (const heat& event : heats)
-      for (const contestant& runner : event.field)
-        if (std::regex_search(event.name + ": " + runner.name, chosen))
-          run_once(event, runner);
+  std::vector<std::pair<const heat*, const contestant*>> order;
+  for (const heat& event : heats)
+    for (const contestant& runner : event.field)
+      if (std::regex_search(event.name + ": " + runner.name, chosen))
+        order.emplace_back(&event, &runner);
+  for (int round = 0; round < round_count; ++round) {
+    for (const auto& [event, runner] : order)
+      run_once(*event, *runner);
+    std::ranges::reverse(order); // So that nobody always inherits the same run's dirty pages.
+  }
   for (const heat& event : heats)
     print_figures(event.name);
 }

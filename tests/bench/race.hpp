@@ -38,6 +38,7 @@ struct heat {
 
 constexpr const char* speed_measure = "events a second";
 constexpr const char* cpu_measure = "CPU us an event";
+constexpr const char* wrong_measure = "wrong rows";
 constexpr const char* memory_measure = "peak resident MB";
 
 /// Three, unless PENSTOCK_ROUNDS says otherwise.

@@ -1,3 +1,4 @@
+#include "tests/bench/chart.hpp"
 #include "tests/bench/peer.hpp"
 #include "tests/bench/race.hpp"
 #include "tests/support/catch.hpp"
@@ -34,6 +35,7 @@ TEST_CASE("inserts") {
   judge("inserts, against the peer", speed_of("inserts"), speed_of("inserts", peer_name),
         bound::at_least, 2);
   judge_cpu("inserts");
+  draw_chart();
 }
 
 TEST_CASE("mix") {
@@ -44,6 +46,7 @@ TEST_CASE("mix") {
   judge("reused values, against the mix", speed_of("reused values"), speed_of("mix"),
         bound::at_least, 0.7);
   judge_cpu("mix");
+  draw_chart();
 }
 
 TEST_CASE("hot") {
@@ -52,6 +55,7 @@ TEST_CASE("hot") {
   judge("hot keys, against the ceiling", speed_of("hot keys"),
         speed_of("hot keys", ceiling_of("hot keys")), bound::at_least, 3);
   judge_cpu("hot keys");
+  draw_chart();
 }
 
 TEST_CASE("shapes") {

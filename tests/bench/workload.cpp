@@ -2,7 +2,6 @@
 
 #include "core/text.hpp"
 #include "tests/bench/ceiling.hpp"
-#include "tests/bench/debezium_messages.hpp"
 
 #include <fmt/format.h>
 
@@ -14,10 +13,19 @@ std::int32_t usual_events() {
   return std::stoi(variable("PENSTOCK_EVENTS").value_or("1000000"));
 }
 
-workload::workload(const scenario& given) : terms{given} {
+workload::workload(const scenario& given, std::chrono::milliseconds linger)
+    : terms{given}, stream{brokers,
+                           terms.partitions,
+                           {{"compression.type", "lz4"},
+                            {"linger.ms", std::to_string(linger.count())},
+                            {"socket.nagle.disable", "true"}}} {
   for (const step& change : history.steps)
-    publish(change, terms, stream);
+    publish(debezium_message(change, terms));
   stream.flush();
+}
+
+void workload::publish(const keyed_message& message) {
+  stream.send(message.partition, message.payload, message.key);
 }
 
 std::unique_ptr<trial> workload::new_trial() const {

@@ -1,9 +1,10 @@
 #pragma once
 
-#include "tests/bench/script.hpp"
+#include "tests/bench/debezium_messages.hpp"
 #include "tests/rig/trial.hpp"
 #include "tests/support/topic.hpp"
 
+#include <chrono>
 #include <memory>
 
 namespace penstock::test {
@@ -14,7 +15,11 @@ namespace penstock::test {
 /// A scenario's history in a topic, and tables to apply it to.
 class workload {
 public:
-  explicit workload(const scenario& given);
+  /// The producer gathers each partition's messages for `linger`.
+  explicit workload(const scenario& given,
+                    std::chrono::milliseconds linger = std::chrono::milliseconds{5});
+
+  void publish(const keyed_message& message);
 
   /// Tables with the first rows, on the MySQL server, and a job that has not read the topic yet.
   [[nodiscard]] std::unique_ptr<trial> new_trial() const;
@@ -27,7 +32,7 @@ public:
   scenario terms;
   script history{terms};
   std::string brokers = server("kafka").value();
-  topic stream{brokers, terms.partitions, {{"compression.type", "lz4"}}};
+  topic stream;
 };
 
 } // namespace penstock::test
