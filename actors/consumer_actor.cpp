@@ -7,7 +7,7 @@ namespace penstock {
 namespace {
 
 // The longest that other orders, or returning credit, wait behind a poll.
-constexpr std::chrono::milliseconds patience_with_credit{50};
+constexpr std::chrono::milliseconds patience_with_credit{100};
 constexpr std::chrono::milliseconds patience_without_credit{10};
 
 struct consumer_state {

@@ -8,7 +8,8 @@
 namespace penstock {
 namespace {
 
-constexpr std::chrono::milliseconds tick_interval{50};
+// Seldom, since the end of each poll also lets the coordinator look at the time.
+constexpr std::chrono::milliseconds tick_interval{200};
 
 struct coordinator_state {
   coordinator_state(coordinator_actor::pointer self, const pipeline_parts& parts)

@@ -30,8 +30,9 @@ using consumer_actor = actor_of<message::poll,         // Answered by `arrivals`
 using partition_actor = actor_of<parcel>;
 
 /// Merges a table's changes, and deals them out by key affinity.
-using table_actor = actor_of<batch,               // From a partition.
-                             message::lane_free>; // What it gave that lane is settled.
+using table_actor = actor_of<batch,              // From a partition.
+                             message::lane_free, // What it gave that lane is settled.
+                             message::tick>;     // Its own, while changes wait.
 
 /// Queues one lane's batches, and joins those of several tables into a transaction.
 using mailbox_actor = actor_of<batch,             // At most one from each table.

@@ -7,26 +7,41 @@
 namespace penstock {
 namespace {
 
+constexpr std::chrono::seconds delay_interval{2};
+
+struct table_state {
+  merge_buffer waiting;
+  bool has_timer = false;
+};
+
 table_actor::behavior_type merge(table_actor::pointer self, const addresses& book,
                                  const table* destination, std::size_t lanes) {
   report_exceptions(*self, book);
-  const auto waiting = std::make_shared<merge_buffer>(lanes, batch_limits{}, destination->home);
+  const auto state =
+      std::make_shared<table_state>(table_state{{lanes, batch_limits{}, destination->home}});
   const auto deal = [=] {
     for (std::size_t turn = 0; turn < lanes; ++turn) {
       const std::size_t lane = (self->id() + turn) % lanes; // Quiet tables spread over the lanes.
-      if (auto changes = waiting->take(lane); !changes.empty())
+      if (auto changes = state->waiting.take(lane); !changes.empty())
         self->send(book->targets[destination->home].mailboxes[lane],
                    batch{destination, std::move(changes)});
     }
+    if (!state->waiting.empty() && !std::exchange(state->has_timer, true))
+      self->delayed_send(self, delay_interval, message::tick{});
   };
   return {
       [=](batch& arrival) {
-        if (receipt paid = waiting->add(std::move(arrival.changes)); paid.counts.merged > 0)
+        if (receipt paid = state->waiting.add(std::move(arrival.changes)); paid.counts.merged > 0)
           self->send(book->coordinator, std::move(paid));
         deal();
       },
       [=](message::lane_free answer) {
-        waiting->release(answer.lane);
+        state->waiting.release(answer.lane);
+        deal();
+      },
+      [=](message::tick) {
+        state->has_timer = false;
+        state->waiting.note_delay();
         deal();
       },
   };

@@ -74,7 +74,7 @@ void refuse_aliases(const preflight& job, const node_report& self) {
 
 bool await_admission(preflight& job, const node_report& self, stop_signals& signals) {
   admission gate{self.node};
-  for (bool has_mentioned = false;;) {
+  for (int looks = 0;; ++looks) {
     const std::optional<roster> group = job.input->find_roster();
     if (!group) {
       spdlog::warn("the brokers cannot list a group's members; joining without comparing targets");
@@ -88,7 +88,7 @@ bool await_admission(preflight& job, const node_report& self, stop_signals& sign
       job.problems.push_back(other_targets(*job.plan, verdict));
       return true;
     }
-    if (waited > mention_wait_after && !std::exchange(has_mentioned, true))
+    if (looks == mention_wait_after / look_interval)
       spdlog::info(
           "waiting for the group's members to show that they have these targets, or to expire");
     if (signals.take(look_interval))

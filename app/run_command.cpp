@@ -120,7 +120,7 @@ struct ending {
 ending watch(pipeline& running, stop_signals& signals, const tally& earlier) {
   progress_line progress;
   ending now;
-  while (!(now.status = running.wait(std::chrono::milliseconds{100})).ended) {
+  while (!(now.status = running.wait(std::chrono::milliseconds{200})).ended) {
     now.status.counts += earlier;
     progress.show(now.status);
     if (!signals.take())

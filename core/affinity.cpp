@@ -37,7 +37,7 @@ unique_hints hint_unique_values(const table& destination, std::span<const value>
 }
 
 void key_set::add(const change& entry) {
-  hashes_.insert(std::hash<row_key>{}(entry.key));
+  hashes_.insert(absl::HashOf(entry.key.bytes()));
   add_values(entry);
 }
 
@@ -49,7 +49,7 @@ void key_set::add_values(const change& entry) {
 }
 
 bool key_set::has_row_of(const change& entry) const {
-  return hashes_.contains(std::hash<row_key>{}(entry.key));
+  return hashes_.contains(absl::HashOf(entry.key.bytes()));
 }
 
 bool key_set::overlaps(const change& entry) const {

@@ -17,6 +17,8 @@ namespace penstock {
 /// only wait for each other needlessly.
 class key_set {
 public:
+  /// For about this many changes.
+  void reserve(std::size_t changes) { hashes_.reserve(2 * changes); }
   void add(const change& entry);
   /// Without its row.
   void add_values(const change& entry);

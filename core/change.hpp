@@ -43,7 +43,7 @@ struct change {
   }
 };
 
-/// Changes to one table, in order of arrival.
+/// Changes to one table. Those of one row are in order of arrival.
 struct batch {
   /// Owned by the catalog, which outlives every batch.
   const table* destination = nullptr;

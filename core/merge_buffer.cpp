@@ -55,7 +55,10 @@ std::vector<change> merge_buffer::take(std::size_t lane) {
     return taken;
 
   begin_sweep_if_due();
+  const std::size_t most = std::min(waiting_.size(), limits_.changes);
+  taken.reserve(most);
   key_set keys;
+  keys.reserve(most);
   key_set passed_over; // Nothing overtakes a change that it shares a key with.
   std::size_t passes = 0;
   std::int64_t bytes = 0;
@@ -80,10 +83,11 @@ std::vector<change> merge_buffer::take(std::size_t lane) {
 
 void merge_buffer::release(std::size_t lane) {
   lanes_.at(lane) = {};
+  delays_ = 0;
 }
 
 bool merge_buffer::is_worth_a_lane() const {
-  return std::ranges::none_of(lanes_, &lane_state::busy) ||
+  return std::ranges::none_of(lanes_, &lane_state::busy) || delays_ > 1 ||
          waiting_.size() * least_share_for_further_lanes >= limits_.changes ||
          waiting_bytes_ * least_share_for_further_lanes >= limits_.bytes;
 }

@@ -30,9 +30,12 @@ public:
   [[nodiscard]] receipt add(std::vector<change> arrivals);
 
   /// Changes that may go now, one for each row: the oldest, in sweeps of key order under backlog.
-  /// None while the lane is busy,
-  /// or while another is and too little waits: a few rows are not worth a second transaction.
+  /// None while the lane is busy, or while another is and too few wait to be worth a transaction.
   [[nodiscard]] std::vector<change> take(std::size_t lane);
+
+  /// Call it now and then while changes wait. If no lane has answered between two calls, the busy
+  /// ones may be stuck, and the next changes go to another however few they are.
+  void note_delay() { ++delays_; }
 
   /// The lane has answered for what it took.
   void release(std::size_t lane);
@@ -52,6 +55,7 @@ private:
 
   std::list<change> waiting_;
   std::int64_t waiting_bytes_ = 0;
+  int delays_ = 0;
   /// How many more changes are to be taken before those that follow are put into order.
   std::size_t left_in_sweep_ = 0;
   /// Each row's newest waiting change, by a view of that change's own key.

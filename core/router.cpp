@@ -147,20 +147,18 @@ router::source_table& router::look_up(const event& given) {
   return sources_.emplace(name_, std::move(source)).first->second;
 }
 
-std::optional<std::size_t> router::column_for(source_table& source, std::string_view name) {
+const router::column_entry& router::entry_for(source_table& source, std::string_view name) {
   auto known = source.columns.find(name);
   if (known == source.columns.end())
     known = source.columns.emplace(name, map_column(source.path.value(), name)).first;
-  return known->second;
+  return *known;
 }
 
 std::optional<std::size_t> router::column_for(source_table& source, const field& sent) {
   source.by_ordinal.resize(std::max(source.by_ordinal.size(), sent.ordinal + 1));
-  auto& known = source.by_ordinal[sent.ordinal];
-  if (known == nullptr || known->first != sent.name) {
-    std::ignore = column_for(source, sent.name);
-    known = &*source.columns.find(sent.name);
-  }
+  const column_entry*& known = source.by_ordinal[sent.ordinal];
+  if (known == nullptr || known->first != sent.name)
+    known = &entry_for(source, sent.name);
   return known->second;
 }
 
@@ -170,7 +168,7 @@ void router::check_source_key(source_table& source, const decoder& format) const
   catalog::route& path = source.path.value();
   if (catalog_->spread() == partitioning::by_key && !path.by->disjoint) {
     for (const std::string_view name : format.source_key()) {
-      const auto index = column_for(source, name);
+      const auto index = entry_for(source, name).second;
       if (index && path.destination->key().has_column(*index))
         continue;
       path.shares_keys = true;
@@ -256,7 +254,7 @@ bool router::may_change_partition(source_table& source, const event& given, cons
       return false;
     if (!named.empty())
       return std::ranges::count(named, old.name) > 0;
-    const auto index = column_for(source, old.name);
+    const auto index = column_for(source, old);
     return !index || source.keyed[*index];
   });
 }

@@ -36,12 +36,14 @@ public:
   [[nodiscard]] std::vector<std::string> take_notices() { return std::exchange(notices_, {}); }
 
 private:
+  using column_entry = text_map<std::optional<std::size_t>>::value_type;
+
   struct source_table {
     std::optional<catalog::route> path;
     /// By source column. Nothing for one that is dropped or left to the target.
     text_map<std::optional<std::size_t>> columns;
     /// The same by a field's place in the last message, which saves hashing its name.
-    std::vector<const std::pair<const std::string, std::optional<std::size_t>>*> by_ordinal;
+    std::vector<const column_entry*> by_ordinal;
     /// By target column: whether a unique key uses it.
     std::vector<bool> keyed;
     /// By target column.
@@ -64,7 +66,7 @@ private:
   };
 
   source_table& look_up(const event& given);
-  static std::optional<std::size_t> column_for(source_table& source, std::string_view name);
+  static const column_entry& entry_for(source_table& source, std::string_view name);
   static std::optional<std::size_t> column_for(source_table& source, const field& sent);
   void check_source_key(source_table& source, const decoder& format) const;
   void check_listed_columns(const rule& by, const event& whole);

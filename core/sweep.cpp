@@ -11,6 +11,7 @@ namespace penstock {
 void order_for_sweep(std::list<change>& waiting, std::size_t count) {
   using place = std::list<change>::iterator;
   key_set ahead;
+  ahead.reserve(count);
   for (const change& entry : waiting | std::views::take(count))
     if (!entry.wanted.writes)
       ahead.add_values(entry);

@@ -29,11 +29,15 @@ struct candidate {
   /// The image already lies over whatever the target has under its key.
   bool covers_row = false;
   /// If that filled it: the image as it came, and only what an upsert cannot do without. It leaves
-  /// the row's other columns, and their ON UPDATE clauses, to the target.
+  /// the row's other columns, and their ON UPDATE clauses, to the target. Void once the row is
+  /// gone.
   std::optional<row> update;
   /// The last reason that it could not be written.
   hold_cause cause;
   bool held = false;
+
+  [[nodiscard]] const row& full_image() const { return wanted.image; }
+  [[nodiscard]] const row& image_to_write() const { return update ? *update : wanted.image; }
 };
 
 using group = std::vector<candidate*>;
@@ -73,11 +77,11 @@ group isolate_refusals(const group& members, const attempt& try_to) {
   return refused;
 }
 
-std::vector<const row*> images_of(std::span<candidate* const> members) {
+std::vector<const row*> images_of(std::span<candidate* const> members, auto which) {
   std::vector<const row*> images;
   images.reserve(members.size());
   for (const candidate* member : members)
-    images.push_back(&member->wanted.image);
+    images.push_back(&std::invoke(which, member));
   return images;
 }
 
@@ -175,7 +179,7 @@ private:
     std::vector<const row*> images;
     std::map<std::vector<bool>, std::vector<const row*>> by_columns;
     for (const candidate* entry : members) {
-      const row& image = entry->update ? *entry->update : entry->wanted.image;
+      const row& image = entry->image_to_write();
       if (target_->has_opaque_key() || !target_->lacks_values(image))
         images.push_back(&image);
       else
@@ -264,8 +268,9 @@ private:
 
   /// Returns the members that the target refused.
   group write_each(const group& members) {
-    return isolate_refusals(
-        members, [&](auto part) { return store_->write_rows(*target_, images_of(part)); });
+    return isolate_refusals(members, [&](auto part) {
+      return store_->write_rows(*target_, images_of(part, &candidate::image_to_write));
+    });
   }
 
   void resolve(group pending) {
@@ -289,6 +294,10 @@ private:
     hold(blocked);
     // If this is refused, the writes that needed it are refused next.
     std::ignore = store_->remove_rows(*target_, plan.displaced);
+    const std::unordered_set<row_key> gone(plan.displaced.begin(), plan.displaced.end());
+    for (candidate* entry : pending)
+      if (gone.contains(entry->key))
+        entry->update.reset();
 
     group ordered;
     for (const std::size_t position : plan.order)
@@ -306,7 +315,8 @@ private:
     contenders.reserve(pending.size());
     for (const candidate* entry : pending)
       contenders.push_back({&entry->key, &entry->wanted.image});
-    std::vector<unique_hit> hits = store_->probe(*target_, images_of(pending));
+    std::vector<unique_hit> hits =
+        store_->probe(*target_, images_of(pending, &candidate::full_image));
 
     // A row that an earlier round wrote still has its old record, but is no longer obsolete.
     std::unordered_set<row_key> seen;
@@ -338,6 +348,8 @@ private:
   /// aside together, and that stands only if all of them can then be written.
   void rotate(group members) {
     for (int rotation = 0; rotation < max_rotations && members.size() > 1; ++rotation) {
+      for (candidate* entry : members)
+        entry->update.reset();
       store_->set_mark();
       std::ignore = store_->remove_rows(*target_, stored_keys(members));
       const group refused = write_each(members);

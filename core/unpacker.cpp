@@ -27,6 +27,14 @@ void locate(halt& stop, const partition_id& partition, position at) {
                                   message_address(partition, at.offset));
 }
 
+/// Another thread wrote the messages, so they are not in this core's cache.
+void prefetch(std::string_view payload) {
+  constexpr std::size_t line_bytes = 64;
+  constexpr std::size_t most_bytes = 4096;
+  for (std::size_t at = 0; at < std::min(payload.size(), most_bytes); at += line_bytes)
+    __builtin_prefetch(&payload[at]);
+}
+
 std::vector<alteration> alterations_of(const event& given) {
   if (given.action == event::kind::ddl)
     return read_ddl(given.statement, given.database);
@@ -68,6 +76,8 @@ unpacker::contents unpacker::unpack(const parcel& given) {
 
 void unpacker::unpack_messages(const parcel& given, contents& result) {
   for (const parcel::message& entry : given.messages) {
+    if (&entry != &given.messages.back())
+      prefetch(std::next(&entry)->payload);
     if (auto stop = route_message(given, entry)) {
       auto address = message_address(given.owner->partition, entry.at.offset);
       if (!terms_.skips.contains(address)) {

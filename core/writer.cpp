@@ -67,9 +67,8 @@ outcomes writer::apply_batch(const batch& given, const std::set<claim_ptr>& fenc
   hold_rechecks(*store_, *given.destination, owned);
   const write_result result = write_changes(
       *store_, *given.destination, owned, before.probing > 0 ? outlook::contested : outlook::calm);
-  recent = result.met_conflict
-               ? contention{batches_probing, before.in_turns}
-               : contention{std::max(before.probing - 1, 0), std::max(before.in_turns - 1, 0)};
+  recent = {.probing = result.met_conflict ? batches_probing : std::max(before.probing - 1, 0),
+            .in_turns = std::max(before.in_turns - 1, 0)};
 
   outcomes results(given.changes.size(), outcome::fenced);
   for (std::size_t index = 0; index < owned.size(); ++index)

@@ -27,11 +27,11 @@ public:
                                    origin* source = nullptr);
 
 private:
-  /// For how many more batches without a conflict each precaution lasts.
+  /// For how many more batches each precaution lasts.
   struct contention {
     /// After a conflict.
     int probing = 0;
-    /// After a deadlock. Turns leave all lanes but one idle.
+    /// After a deadlock or an outage. Turns leave all lanes but one idle.
     int in_turns = 0;
   };
 

@@ -76,7 +76,7 @@ class json_parser::tree {
 public:
   json_value parse(std::string_view text, std::string_view deferred) {
     const std::size_t kept = repeats_head(text, deferred) ? head_bytes_ : 0;
-    head_bytes_ = 0;
+    head_bytes_ = 0; // In case parsing throws.
     padded_.resize(kept);
     // Spaces, since a cut message makes simdjson look at the byte after its end.
     padded_.append(text.substr(kept)).append(simdjson::SIMDJSON_PADDING, ' ');
@@ -197,8 +197,8 @@ private:
   // NOLINTEND(misc-no-recursion)
 
   std::string padded_;
-  /// How far `padded_` has a deferred first member and its comma. A text that begins alike is
-  /// parsed from there on.
+  /// How far `padded_` has a deferred first member and its comma. If it has, that is the
+  /// second node, and a text that begins alike is parsed from there on.
   std::size_t head_bytes_ = 0;
   std::string_view deferred_;
   bool has_escapes_ = false;

@@ -19,7 +19,7 @@ using std::chrono::milliseconds;
 using std::chrono::steady_clock;
 
 /// The longest that a rebalance goes unnoticed while `poll` waits for messages.
-constexpr auto group_check_interval = 50ms;
+constexpr auto group_check_interval = 100ms;
 constexpr auto probe_interval = 2s;
 constexpr int probe_patience_ms = 500;
 

@@ -171,6 +171,8 @@ std::vector<held_row> sql_transaction::list_held(const table& target,
 }
 
 std::vector<row> sql_transaction::lock_rows(const table& target, std::span<const row_key> keys) {
+  if (!keys.empty()) // Whoever has one of these locks now may be about to hold that row.
+    has_held_rows_.reset();
   return rows_.read(target, keys, lock_mode::exclusive);
 }
 

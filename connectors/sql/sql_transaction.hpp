@@ -43,7 +43,7 @@ public:
   std::vector<unique_hit> probe(const table& target, std::span<const row* const> images) override;
 
 private:
-  /// Asks once in a transaction, however many tables that writes.
+  /// Asks once in a transaction, however many tables that writes, and again after `lock_rows`.
   [[nodiscard]] bool job_has_held_rows();
   /// The partition's key, followed by `rest`.
   [[nodiscard]] row partition_row(const partition_id& partition,

@@ -129,6 +129,17 @@ TEST_CASE("a further lane is used once enough is waiting") {
   CHECK(take(buffer, 1) == texts{"2b", "3c"});
 }
 
+TEST_CASE("a few changes do not wait long for a lane that is stuck") {
+  merge_buffer buffer{2, {}};
+  add(buffer, {put("1", "a")});
+  CHECK(take(buffer, 0) == texts{"1a"});
+  add(buffer, {put("2", "b")});
+  buffer.note_delay();
+  CHECK(take(buffer, 1).empty());
+  buffer.note_delay();
+  CHECK(take(buffer, 1) == texts{"2b"});
+}
+
 TEST_CASE("a batch ends at its limits, and still takes a change that exceeds them") {
   merge_buffer by_count{1, {.changes = 2}};
   add(by_count, {put("1", "a"), put("2", "b"), put("3", "c")});
@@ -136,6 +147,39 @@ TEST_CASE("a batch ends at its limits, and still takes a change that exceeds the
   merge_buffer by_bytes{1, {.bytes = 1}};
   add(by_bytes, {put("1", "a"), put("2", "b")});
   CHECK(take(by_bytes, 0) == texts{"1a"});
+}
+
+TEST_CASE("a backlog goes in key order, and spreads over every lane") {
+  merge_buffer buffer{3, {.changes = 2}};
+  add(buffer, {put("10", "a"), put("2", "b"), put("9", "c"), put("1", "d"), put("3", "e")});
+  CHECK(take(buffer, 0) == texts{"1d", "2b"});
+  CHECK(take(buffer, 1) == texts{"3e", "9c"});
+  CHECK(take(buffer, 2) == texts{"10a"});
+}
+
+TEST_CASE("in a sweep, a value is taken after the change that releases it") {
+  merge_buffer buffer{1, {.changes = 3}};
+  SECTION("an earlier update") {
+    add(buffer, {put("9", "z", "a"), put("1", "a"), put("3", "c"), put("2", "b")});
+    CHECK(take(buffer, 0) == texts{"2b", "3c", "9z"});
+  }
+  SECTION("a removal, even a later one") {
+    change removal = put("9", "?", "a");
+    removal.wanted = {.image = removal.wanted.image, .removes = true};
+    add(buffer, {put("1", "a"), put("3", "c"), put("2", "b"), removal});
+    CHECK(take(buffer, 0) == texts{"2b", "3c", "9"});
+  }
+  buffer.release(0);
+  CHECK(take(buffer, 0) == texts{"1a"});
+}
+
+TEST_CASE("a high key does not wait for ever behind lower ones that keep coming") {
+  merge_buffer buffer{1, {.changes = 1}};
+  add(buffer, {put("9", "z"), put("1", "a")});
+  CHECK(take(buffer, 0) == texts{"1a"});
+  buffer.release(0);
+  add(buffer, {put("1", "b"), put("2", "c")});
+  CHECK(take(buffer, 0) == texts{"9z"});
 }
 
 /// Lanes that write to a map, and check that no two of them ever share a key.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/affinity.hpp"
 #include "tests/connectors/sql/bound_target.hpp"
 
 #include <optional>
@@ -29,17 +30,12 @@ public:
         table_{target.tables->tables().at(0)} {}
 
   outcomes put_all(const std::vector<cells>& images) {
-    std::vector<edit> edits;
-    edits.reserve(images.size());
-    for (const cells& image : images)
-      edits.push_back({.image = row{image}, .writes = true, .complete = true});
-    return apply(edits);
+    return apply(images, {.writes = true, .complete = true});
   }
+  outcomes remove_all(const std::vector<cells>& images) { return apply(images, {.removes = true}); }
   outcome put(const cells& image) { return put_all({image}).at(0); }
-  outcome patch(const cells& image) { return apply({{.image = row{image}, .writes = true}}).at(0); }
-  outcome remove(const cells& image) {
-    return apply({{.image = row{image}, .removes = true}}).at(0);
-  }
+  outcome patch(const cells& image) { return apply({image}, {.writes = true}).at(0); }
+  outcome remove(const cells& image) { return remove_all({image}).at(0); }
 
   save_report save(std::int64_t offset) {
     return destination->save(std::vector<claimed_progress>{{owner, checkpoint{{offset}}}});
@@ -53,11 +49,15 @@ public:
   std::optional<checkpoint> start;
 
 private:
-  outcomes apply(const std::vector<edit>& edits) {
+  outcomes apply(const std::vector<cells>& images, edit wanted) {
     batch all{table_};
-    for (const edit& wanted : edits)
-      all.changes.push_back(
-          {.key = {table_->key(), wanted.image}, .wanted = wanted, .owner = owner});
+    for (const cells& image : images) {
+      wanted.image = row{image};
+      all.changes.push_back({.key = {table_->key(), wanted.image},
+                             .wanted = wanted,
+                             .taken = hint_unique_values(*table_, image),
+                             .owner = owner});
+    }
     return destination->apply({&all, 1}).at(0);
   }
 

@@ -78,6 +78,33 @@ TEST_CASE("a newer change supersedes a held image") {
   CHECK(rows_of(target) == lines{"2|c|kept"});
 }
 
+TEST_CASE("a change supersedes its held image, however many others are held") {
+  bound_target target{GENERATE(from_range(engines())), badge};
+  const int count = GENERATE(1, 20);
+  one_writer node{target};
+  node.put(given({"0", "a", "x"}));
+  for (int id = 1; id <= count; ++id)
+    REQUIRE(node.put(given({std::to_string(id).c_str(), "a", "x"})) == held);
+  for (int id = 1; id <= count; ++id)
+    REQUIRE(node.remove({value{std::to_string(id)}, {}, {}}) == written);
+  CHECK(held_of(target).empty());
+}
+
+TEST_CASE("a delete from a small table waits for no other row's lock") {
+  if (server_engines().empty())
+    return;
+  bound_target target{GENERATE(from_range(server_engines())), badge};
+  one_writer node{target};
+  node.put_all({given({"1", "a", "x"}), given({"2", "b", "x"}), given({"3", "c", "x"})});
+  target.db.run("ANALYZE TABLE t");
+  const auto other = target.db.connect();
+  other->run({"START TRANSACTION"});
+  other->run({"UPDATE t SET note = 'locked' WHERE id = 3"});
+  CHECK(node.remove_all({{value{"1"}, {}, {}}, {value{"2"}, {}, {}}}) ==
+        outcomes{written, written});
+  CHECK(rows_of(target) == lines{"3|c|x"});
+}
+
 TEST_CASE("a rejected row is held, and the rest of its batch is written") {
   bound_target target{GENERATE(from_range(engines())), badge};
   one_writer node{target};
@@ -108,6 +135,44 @@ TEST_CASE("an update leaves the target's own columns as they are, whatever they 
                        "INSERT INTO t VALUES (1, 1, 5, 1700000000, 'x')"}};
   CHECK(one_writer{target}.patch({value{"1"}, value{"2"}, {}, {}, {}}) == written);
   CHECK(target.db.run("SELECT *, typeof(mine) FROM t") == lines{"1|2|5|1700000000|x|integer"});
+}
+
+TEST_CASE("the target's ON UPDATE clause also works beside a conflict, and after one") {
+  if (server_engines().empty())
+    return;
+  bound_target target{GENERATE(from_range(server_engines())),
+                      {"CREATE TABLE t (id INT PRIMARY KEY, code INT UNIQUE, at DATETIME DEFAULT "
+                       "'2001-01-01' ON UPDATE CURRENT_TIMESTAMP)",
+                       "INSERT INTO t (id, code) VALUES (1, 1), (2, 2), (3, 3)"}};
+  one_writer node{target};
+  CHECK(node.put_all({{value{"2"}, value{"20"}, {}}, {value{"4"}, value{"1"}, {}}}) ==
+        outcomes{written, held});
+  CHECK(node.put({value{"3"}, value{"30"}, {}}) == written);
+  CHECK(target.db.run("SELECT id FROM t WHERE at > '2001-01-01' ORDER BY id") == lines{"2", "3"});
+}
+
+TEST_CASE("a swap within a batch keeps the target's own columns") {
+  bound_target target{GENERATE(from_range(engines())), badge};
+  one_writer node{target};
+  node.put_all({given({"1", "a", "x"}), given({"2", "b", "y"})});
+  node.put_all({{value{"1"}, value{"b"}, {}}, {value{"2"}, value{"a"}, {}}});
+  CHECK(rows_of(target) == lines{"1|b|x", "2|a|y"});
+}
+
+TEST_CASE("whoever has locked a row sees that it was held meanwhile") {
+  if (server_engines().empty())
+    return;
+  bound_target target{GENERATE(from_range(server_engines())), badge};
+  one_writer node{target};
+  node.put_all({given({"1", "a", "x"}), given({"2", "b", "y"})});
+  const table& definition = *target.tables->tables().at(0);
+  const std::vector keys{row_key{given({"2"})}};
+  transaction& store = target.opened->store();
+  const transaction_scope scope{store};
+  REQUIRE(store.lock_held(definition, shelf::rows, keys).empty());
+  REQUIRE(node.put(given({"2", "a", "y"})) == held);
+  REQUIRE(store.lock_rows(definition, keys).size() == 1);
+  CHECK(store.lock_held(definition, shelf::rows, keys).size() == 1);
 }
 
 TEST_CASE("large held rows are read a few at a time, and all are retried") {
