@@ -139,7 +139,7 @@ private:
 
   [[nodiscard]] std::string_view text_of(ondemand::value& given, std::string_view token) const {
     if (has_escapes_)
-      return given.get_string();
+      return given.get_string().value();
     return {given.get_raw_json_string().value().raw(), token.rfind('"') - 1};
   }
 

@@ -20,7 +20,9 @@ void add_transaction(std::vector<step>& steps, const scenario& terms,
                      std::vector<ready_transaction>& share) {
   if (steps.empty())
     return;
-  std::ranges::stable_sort(steps, {}, [](const step& change) { return change.newest().id; });
+  std::ranges::sort(steps, {}, [](const step& change) {
+    return std::pair{change.newest().id, change.newest().version};
+  });
   const std::string table = terms.table_of(steps.front().newest().id);
   statement writes{fmt::format("INSERT INTO {} VALUES ", table)};
   std::vector<std::int32_t> deleted;

@@ -35,7 +35,7 @@ json connector_settings(const workload& work, const trial& job) {
       {"insert.mode", "upsert"},
       {"primary.key.mode", "record_key"},
       {"delete.enabled", "true"},
-      {"tasks.max", "4"},
+      {"tasks.max", "2"},
       {"batch.size", "5000"},
       {"consumer.override.max.poll.records", "5000"},
       {"use.reduction.buffer", "true"},

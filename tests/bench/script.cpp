@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <numeric>
 #include <random>
+#include <ranges>
 #include <set>
 #include <utility>
 
@@ -59,7 +60,7 @@ private:
   /// The value that was freed last is the likeliest to arrive before the delete that frees it.
   void insert() {
     std::int32_t tag = next_id();
-    const auto freed = std::find_if(deleted_.rbegin(), deleted_.rend(), [&](const order& gone) {
+    const auto freed = std::ranges::find_if(deleted_ | std::views::reverse, [&](const order& gone) {
       return terms_->partition_of(gone.id) != terms_->partition_of(next_id());
     });
     if (reuses_(random_) && terms_->kind == work::reuse && freed != deleted_.rend()) {
