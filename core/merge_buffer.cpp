@@ -10,8 +10,8 @@ namespace {
 /// Of a full batch.
 constexpr int least_share_for_further_lanes = 8;
 
-/// A checkpoint may stand still for as long as a sweep takes.
-constexpr std::size_t batches_in_a_sweep = 16;
+/// The fewer, the more time a partition that lags has to fill the gaps between their keys.
+constexpr std::size_t oldest_batches_in_a_sweep = 8;
 
 void merge(change& older, change newer, receipt& paid) {
   paid.freed_bytes += older.cost_bytes() + newer.cost_bytes();
@@ -95,8 +95,7 @@ bool merge_buffer::is_worth_a_lane() const {
 void merge_buffer::begin_sweep_if_due() {
   if (left_in_sweep_ > 0 || waiting_.size() <= limits_.changes)
     return;
-  left_in_sweep_ = std::min(waiting_.size(), limits_.changes * batches_in_a_sweep);
-  order_for_sweep(waiting_, left_in_sweep_);
+  left_in_sweep_ = order_for_sweep(waiting_, limits_.changes * oldest_batches_in_a_sweep);
 }
 
 bool merge_buffer::in_flight(const change& entry) const {

@@ -47,7 +47,7 @@ std::map<std::string, std::string> defaults_for(const stream_config& stream) {
       {"fetch.wait.max.ms", "100"},     // Every other request to a broker waits behind a fetch.
       {"heartbeat.interval.ms", "500"}, // How soon a node hears that another has left.
       {"log.thread.name", "false"},
-      {"max.partition.fetch.bytes", "262144"}, // So that partitions advance together.
+      {"max.partition.fetch.bytes", "131072"}, // Eight fit a fetch, and so keep in step.
       {"queued.max.messages.kbytes", std::to_string(queue_bytes >> 10U)},
       {"queued.min.messages", std::to_string(queue_messages)},
       {"receive.message.max.bytes",

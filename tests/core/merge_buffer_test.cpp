@@ -157,6 +157,14 @@ TEST_CASE("a backlog goes in key order, and spreads over every lane") {
   CHECK(take(buffer, 2) == texts{"10a"});
 }
 
+TEST_CASE("a sweep takes along the newest change, if its key lies among those of the oldest") {
+  merge_buffer buffer{1, {.changes = 2}};
+  for (int id = 10; id < 1000; id += 10)
+    add(buffer, {put(std::to_string(id), std::to_string(id))});
+  add(buffer, {put("15", "a")});
+  CHECK(take(buffer, 0) == texts{"1010", "15a"});
+}
+
 TEST_CASE("in a sweep, a value is taken after the change that releases it") {
   merge_buffer buffer{1, {.changes = 3}};
   SECTION("an earlier update") {
