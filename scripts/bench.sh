@@ -17,6 +17,16 @@ for part in "$@"; do
     }
 done
 
+# check_count VARIABLE LEAST MOST
+check_count() {
+    local given=${!1:-$2}
+    [[ $given =~ ^[1-9][0-9]{0,8}$ ]] && ((given >= $2 && given <= $3)) && return
+    echo "$1 is '$given': give plain digits, from $2 to $3. Nothing was run." >&2
+    exit 2
+}
+check_count PENSTOCK_EVENTS 1000 100000000
+check_count PENSTOCK_ROUNDS 1 100
+
 "$scripts/build.sh" benchmark
 PENSTOCK_BENCH_PEER=$("$scripts/peer.sh")
 export PENSTOCK_BENCH_PEER PENSTOCK_RESULTS=${PENSTOCK_RESULTS:-$root/build/bench}

@@ -1,5 +1,6 @@
 #include "tests/bench/figures.hpp"
 
+#include "tests/bench/workload.hpp"
 #include "tests/support/surroundings.hpp"
 
 #include <fmt/format.h>
@@ -14,7 +15,10 @@ namespace {
 using json = nlohmann::ordered_json;
 
 json& results() {
-  static json all{{"format", 1}, {"figures", json::object()}, {"targets", json::object()}};
+  static json all{{"format", 1},
+                  {"events", usual_events()},
+                  {"figures", json::object()},
+                  {"targets", json::object()}};
   return all;
 }
 

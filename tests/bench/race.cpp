@@ -9,7 +9,6 @@
 #include <fmt/format.h>
 
 #include <future>
-#include <regex>
 #include <thread>
 
 namespace penstock::test {
@@ -69,12 +68,16 @@ double seconds_since(steady_clock::time_point start) {
 }
 
 void race(const std::vector<heat>& heats, int round_count) {
-  const std::regex chosen{variable("PENSTOCK_ONLY").value_or("")};
+  const std::string filter = variable("PENSTOCK_ONLY").value_or("");
   std::vector<std::pair<const heat*, const contestant*>> order;
+  lines names;
   for (const heat& event : heats)
     for (const contestant& runner : event.field)
-      if (std::regex_search(event.name + ": " + runner.name, chosen))
+      if (names.emplace_back(event.name + ": " + runner.name).find(filter) != std::string::npos)
         order.emplace_back(&event, &runner);
+  if (order.empty())
+    throw std::runtime_error{fmt::format("PENSTOCK_ONLY is '{}', which is part of none of:\n{}",
+                                         filter, fmt::join(names, "\n"))};
   for (int round = 0; round < round_count; ++round) {
     for (const auto& [event, runner] : order)
       run_once(*event, *runner);

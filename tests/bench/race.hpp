@@ -45,8 +45,8 @@ constexpr const char* memory_measure = "peak resident MB";
 [[nodiscard]] int rounds();
 [[nodiscard]] double seconds_since(std::chrono::steady_clock::time_point start);
 
-/// Runs everyone once in each round, into new tables, and records the figures. PENSTOCK_ONLY is a
-/// regular expression that chooses among the names `heat: contestant`.
+/// Runs everyone once in each round, into new tables, and records the figures. PENSTOCK_ONLY
+/// chooses those whose name, `heat: contestant`, contains it.
 void race(const std::vector<heat>& heats, int round_count = rounds());
 
 /// From its start to its exit, with default settings.
