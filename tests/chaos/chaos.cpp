@@ -162,7 +162,7 @@ private:
 
   /// A node may find a server away as it starts, lose its folder, or fail to drain. Nothing else.
   void note_exit(const ending& ended) {
-    INFO(ended.err);
+    CAPTURE(ended.status, ended.err);
     REQUIRE((ended.status == 0 || ended.status == 2 || ended.status == 3));
     REQUIRE_THAT(ended.err, !mentions("internal error") && !mentions("bug in Penstock"));
     if (ended.status == 0)
