@@ -13,7 +13,7 @@ function(penstock_folder folder)
 endfunction()
 
 penstock_folder(core PUBLIC fmt::fmt absl::flat_hash_map absl::flat_hash_set
-                     PRIVATE absl::strings simdjson::simdjson utf8cpp)
+                     PRIVATE absl::strings simdjson::simdjson utf8cpp PkgConfig::xxhash)
 penstock_folder(config PUBLIC penstock_core
                        PRIVATE PkgConfig::toml PkgConfig::uriparser PkgConfig::edlib absl::strings
                                absl::time)
@@ -30,7 +30,11 @@ penstock_folder(connectors/sql PUBLIC penstock_config
 penstock_folder(connectors/mysql PUBLIC penstock_sql PRIVATE ${MYSQL_CONNECTOR})
 penstock_folder(connectors/sqlite PUBLIC penstock_sql PRIVATE PkgConfig::sqlite)
 penstock_folder(connectors PUBLIC penstock_formats penstock_file penstock_kafka penstock_mysql
-                                  penstock_sqlite)
+                                  penstock_sqlite
+                           PRIVATE CURL::libcurl)
+
+penstock_folder(migration PUBLIC penstock_connectors penstock_state
+                          PRIVATE nlohmann_json::nlohmann_json spdlog::spdlog Threads::Threads)
 
 penstock_folder(actors PUBLIC penstock_connectors penstock_state
                        PRIVATE ${CAF_CORE} spdlog::spdlog Threads::Threads)
@@ -43,8 +47,8 @@ endif()
 file(GLOB commands CONFIGURE_DEPENDS app/*.cpp)
 add_executable(penstock ${commands})
 target_compile_definitions(penstock PRIVATE PENSTOCK_VERSION="${PROJECT_VERSION}")
-target_link_libraries(penstock PRIVATE penstock_actors CLI11::CLI11 nlohmann_json::nlohmann_json
-                                       absl::time spdlog::spdlog)
+target_link_libraries(penstock PRIVATE penstock_actors penstock_migration CLI11::CLI11
+                                       nlohmann_json::nlohmann_json absl::time spdlog::spdlog)
 
 if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=thread")
   target_sources(penstock PRIVATE tests/tsan/c11_threads.cpp)

@@ -30,6 +30,7 @@ actor_crew::actor_crew(coordinator_actor::pointer self, pipeline_parts parts)
 }
 
 actor_crew::~actor_crew() {
+  stop_.request_stop();
   for (const caf::actor_addr& worker : workers_)
     caf::anon_send_exit(worker, caf::exit_reason::user_shutdown);
 }
@@ -56,6 +57,8 @@ void actor_crew::hire_for_target(target_id on, address_book& book) {
   }
   for (const table* destination : parts.tables->tables())
     book.tables[destination] = hire(spawn_table(system, book_, *destination, lanes));
+  if (parts.checks)
+    book.checkers.push_back(hire(spawn_checker(system, book_, *parts.checks, stop_.get_token())));
   // Connections of their own, so that checkpoints go on while a table is locked.
   hands.retries = parts.lanes > 0 ? hire_sink() : hands.sinks.front();
   hands.progress = parts.lanes > 0 ? hire_sink() : hands.sinks.front();
@@ -107,6 +110,8 @@ void actor_crew::retry(target_id on, retry_scope scope) {
 
 void actor_crew::publish(checkpoint_map reached) {
   self_->send(book_->consumer, message::publish{reached});
+  for (const checker_actor& checker : book_->checkers)
+    self_->send(checker, message::publish{reached});
   self_->send(book_->recorder, message::publish{std::move(reached)});
 }
 

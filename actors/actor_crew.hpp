@@ -44,6 +44,8 @@ private:
   addresses book_;
   std::map<partition_id, partition_actor> partitions_;
   std::vector<caf::actor_addr> workers_;
+  /// For work that takes too long to wait for.
+  std::stop_source stop_;
 };
 
 } // namespace penstock

@@ -12,7 +12,7 @@
 /// Every actor's messages. None is a request: each answer is a message of its own.
 ///
 ///   consumer -> coordinator -> partition -> table -> mailbox -> sink
-///                   ^------------- recorder <-----------'
+///                   ^-----------------------------------'
 namespace penstock {
 
 template <class... Messages>
@@ -26,7 +26,8 @@ using consumer_actor = actor_of<message::poll,         // Answered by `arrivals`
                                 message::find_ends,    // Answered by `ends`.
                                 message::publish>;     // For lag monitors.
 
-/// Decodes and routes. One for each partition, so a partition's order is kept.
+/// Decodes, routes, and records shadow keys. One for each partition, so a partition's order is
+/// kept.
 using partition_actor = actor_of<parcel>;
 
 /// Merges a table's changes, and deals them out by key affinity.
@@ -46,9 +47,12 @@ using sink_actor = actor_of<message::write,       // Tried until it succeeds.
                             retry_scope,          // Answered by `retried` or a `setback`.
                             message::tick>;       // Time to keep the connection alive.
 
-/// Owns the node's RocksDB. Receipts pass through it, so the byte budget bounds its queue too.
-using recorder_actor = actor_of<message::written,  // Shadow keys, and then receipts.
-                                message::publish>; // Offsets.
+/// Keeps the node's offsets in RocksDB, on a thread of its own.
+using recorder_actor = actor_of<message::publish>;
+
+/// Compares a target's changed rows with the source, on a thread of its own.
+using checker_actor = actor_of<message::publish, // Says which partitions are this node's.
+                               message::tick>;   // Its own: time for a round.
 
 /// Runs a `coordinator`, and watches all other actors.
 using coordinator_actor = actor_of<arrivals, manifest, receipt, message::ends, // The flow.
@@ -72,6 +76,7 @@ struct address_book {
   coordinator_actor coordinator;
   consumer_actor consumer;
   recorder_actor recorder;
+  std::vector<checker_actor> checkers;
   std::map<const table*, table_actor> tables;
   std::vector<target_addresses> targets;
 };

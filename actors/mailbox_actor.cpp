@@ -20,12 +20,13 @@ mailbox_actor::behavior_type queue(mailbox_actor::pointer self, const addresses&
         waiting->add(std::move(arrival));
         feed();
       },
-      [=](message::written& done) {
+      [=](const message::written& done) {
         for (const batch& settled : done.batches)
           self->send(book->tables.at(settled.destination), message::lane_free{lane});
-        self->send(book->recorder, std::move(done));
         waiting->release();
         feed();
+        for (std::size_t index = 0; index < done.batches.size(); ++index)
+          self->send(book->coordinator, make_receipt(done.batches[index], done.results[index]));
       },
   };
 }

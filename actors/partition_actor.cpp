@@ -9,7 +9,8 @@ namespace {
 
 partition_actor::behavior_type unpack(partition_actor::pointer self, const addresses& book,
                                       const std::shared_ptr<unpacker>& state,
-                                      const std::shared_ptr<node_state>& disk) {
+                                      const std::shared_ptr<node_state>& disk,
+                                      const std::vector<shadow_codec>& codecs) {
   report_exceptions(*self, book);
   return {
       [=](const parcel& arrival) {
@@ -18,6 +19,9 @@ partition_actor::behavior_type unpack(partition_actor::pointer self, const addre
           contents.summary.notices.push_back(
               fmt::format("passed over {}{}", skipped.address,
                           disk ? "; it is kept in " + disk->keep(skipped).string() : ""));
+        for (target_id on = 0; disk && on < contents.covered.size(); ++on)
+          if (const auto& covered = contents.covered[on])
+            disk->shadow().record(codecs[on], arrival.owner->partition, *covered, contents.batches);
         // First, so that the ledger knows of each change before its receipt.
         self->send(book->coordinator, std::move(contents.summary));
         for (batch& changes : contents.batches)
@@ -31,14 +35,14 @@ partition_actor::behavior_type unpack(partition_actor::pointer self, const addre
 partition_actor spawn_partition(caf::actor_system& system, const addresses& book,
                                 const pipeline_parts& parts) {
   std::vector<const catalog*> tables;
-  tables.reserve(parts.targets.size());
+  std::vector<shadow_codec> codecs;
   for (const target_parts& each : parts.targets)
-    tables.push_back(each.tables.get());
+    codecs.emplace_back(*tables.emplace_back(each.tables.get()));
   return system.spawn(
       unpack, book,
       std::make_shared<unpacker>(tables, parts.make_decoder(),
                                  message_terms{parts.skips, parts.terms.max_message_bytes}),
-      parts.state);
+      parts.state, std::move(codecs));
 }
 
 } // namespace penstock

@@ -10,15 +10,24 @@
 #include <functional>
 #include <memory>
 #include <set>
+#include <stop_token>
 #include <string>
 
 namespace penstock {
+
+/// Continuous checking of a target.
+struct checking {
+  std::chrono::milliseconds every{};
+  /// Is given this node's partitions. It may take long, but must end soon when it is asked to.
+  std::function<void(const std::set<partition_id>&, const std::stop_token&)> round;
+};
 
 struct target_parts {
   std::shared_ptr<const catalog> tables;
   std::function<std::unique_ptr<sink>(const catalog&)> make_sink;
   /// Zero where one connection must do everything.
   std::size_t lanes = 0;
+  std::optional<checking> checks;
 };
 
 /// Everything that a pipeline is made of.

@@ -10,13 +10,6 @@ recorder_actor::behavior_type record(recorder_actor::pointer self, const address
                                      const std::shared_ptr<node_state>& state) {
   report_exceptions(*self, book);
   return {
-      [=](const message::written& done) {
-        for (std::size_t index = 0; index < done.batches.size(); ++index) {
-          if (state)
-            state->add_shadow_keys(done.batches[index]);
-          self->send(book->coordinator, make_receipt(done.batches[index], done.results[index]));
-        }
-      },
       [=](const message::publish& saved) {
         if (state)
           state->save_offsets(saved.reached);

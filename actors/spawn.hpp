@@ -21,6 +21,8 @@ namespace penstock {
                                     std::size_t number, std::shared_ptr<sink> destination);
 [[nodiscard]] recorder_actor spawn_recorder(caf::actor_system& system, const addresses& book,
                                             std::shared_ptr<node_state> state);
+[[nodiscard]] checker_actor spawn_checker(caf::actor_system& system, const addresses& book,
+                                          checking duty, std::stop_token stop);
 /// Starts all the others too.
 [[nodiscard]] coordinator_actor spawn_coordinator(caf::actor_system& system, pipeline_parts parts,
                                                   std::shared_ptr<status_board> board);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <filesystem>
 #include <optional>
@@ -11,8 +12,8 @@ namespace penstock {
 
 enum class exit_status : std::uint8_t {
   done = 0,
-  rows_held = 1,
-  refused = 2, ///< Bad usage, job file or preflight. Nothing was changed.
+  rows_held = 1, ///< Or different.
+  refused = 2,   ///< Bad usage, job file or preflight. Nothing was changed.
   failed = 3
 };
 
@@ -50,6 +51,24 @@ struct inspect_options {
   std::int64_t count = 10;
 };
 
+struct verify_options {
+  /// At most one of these three is set.
+  bool changed = false;
+  bool known = false;
+  bool resume = false;
+  /// Each is empty for all.
+  std::string target;
+  std::string table;
+  std::optional<std::chrono::milliseconds> timeout;
+  std::optional<std::int64_t> rows_per_second;
+  std::filesystem::path html;
+};
+
+struct repair_options {
+  bool apply = false;
+  std::int64_t max_rows = 10'000;
+};
+
 /// With neither a table nor ids, every held row of the job.
 struct held_selection {
   std::string target;
@@ -63,6 +82,9 @@ struct held_selection {
 [[nodiscard]] exit_status grants_command(const invocation& call);
 [[nodiscard]] exit_status status_command(const invocation& call);
 [[nodiscard]] exit_status rewind_command(const invocation& call, const rewind_options& options);
+[[nodiscard]] exit_status verify_command(const invocation& call, const verify_options& options);
+[[nodiscard]] exit_status repair_command(const invocation& call, const verify_options& finding,
+                                         const repair_options& options);
 [[nodiscard]] exit_status inspect_command(const invocation& call, const inspect_options& options);
 [[nodiscard]] exit_status held_list_command(const invocation& call, const held_selection& which);
 [[nodiscard]] exit_status held_retry_command(const invocation& call);

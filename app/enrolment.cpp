@@ -135,9 +135,10 @@ void enrol(preflight& job, const node_report& self) {
   for (const job_target& each : job.targets) {
     const job_history history = present_history(job, each);
     each.link->records().write_history(history);
-    if (fresh.contains(each.id))
-      set_first_checkpoints(each.link->store(), in_order_of_growth(fresh[each.id], history),
-                            draw_token);
+    if (fresh.contains(each.id) &&
+        set_first_checkpoints(each.link->store(), in_order_of_growth(fresh[each.id], history),
+                              draw_token))
+      each.link->findings().write_marks(marks_at(fresh[each.id]));
   }
 }
 

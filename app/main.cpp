@@ -1,6 +1,7 @@
 #include "app/commands.hpp"
 #include "app/report.hpp"
 #include "app/terminal.hpp"
+#include "config/duration.hpp"
 
 #include <CLI/CLI.hpp>
 #include <sys/stat.h>
@@ -18,14 +19,17 @@ public:
   command_line() {
     app_.require_subcommand(1);
     app_.set_version_flag("--version", "penstock " PENSTOCK_VERSION);
-    app_.footer("Exit status: 0 done; 1 rows are held; 2 bad usage, job file or preflight; "
-                "3 failed.");
+    app_.footer(
+        "Exit status: 0 done, or equal; 1 rows are held or differ; 2 bad usage, job file or "
+        "preflight; 3 failed, or inconclusive.");
     add_run();
     add(app_, "check", "List all that would prevent or disturb a run", [this] {
       return grants_ ? grants_command(call_) : check_command(call_);
     }).add_flag("--grants", grants_, "Instead, print the least rights that the job needs, as SQL");
     add(app_, "status", "Show how the job and its nodes stand, with lag and held rows",
         [this] { return status_command(call_); });
+    add_verify();
+    add_repair();
     add_rewind();
     add_inspect();
     add_held();
@@ -68,6 +72,46 @@ private:
     run.add_option("--skip", run_.skips, "Pass over this message, if it is bad")
         ->type_name("PARTITION@OFFSET")
         ->allow_extra_args(false);
+  }
+
+  void add_comparison(CLI::App& command) {
+    CLI::App& which = *command.add_option_group("Instead of all rows");
+    which.add_flag("--changed", verify_.changed,
+                   "The rows that changed since they were last compared, and the known");
+    which.add_flag("--known", verify_.known, "The rows that were found different or unchecked");
+    which.add_flag("--resume", verify_.resume, "The rest of an unfinished comparison of all rows");
+    which.require_option(0, 1);
+    command.add_option("--target", verify_.target, "Only this target")->check(not_empty_);
+    command.add_option("--table", verify_.table, "Only these tables of the target, as a glob")
+        ->check(not_empty_);
+    command.add_option("--rows-per-second", verify_.rows_per_second, "Read no faster than this")
+        ->check(CLI::Range(1, 1'000'000'000));
+    const auto set_timeout = [this](const std::string& text) {
+      verify_.timeout = parse_duration(text);
+      if (!verify_.timeout)
+        throw CLI::ValidationError{"--timeout", "give a time with its unit, like 90s or 2h"};
+    };
+    command.add_option_function<std::string>("--timeout", set_timeout, "Give up after this, as 2h")
+        ->type_name("TIME");
+  }
+
+  void add_verify() {
+    CLI::App& verify = add(app_, "verify", "Compare the targets with the sources",
+                           [this] { return verify_command(call_, verify_); });
+    add_comparison(verify);
+    verify.add_option("--html", verify_.html, "Also write a report to this file")
+        ->check(not_empty_)
+        ->type_name("FILE");
+  }
+
+  void add_repair() {
+    CLI::App& repair = add(app_, "repair", "Compare, and make the rows that differ equal",
+                           [this] { return repair_command(call_, verify_, repair_); });
+    add_comparison(repair);
+    repair.add_flag("--apply", repair_.apply, "Do it; without this, only print the plan as SQL");
+    repair.add_option("--max-rows", repair_.max_rows, "Refuse if more rows than this differ")
+        ->check(CLI::Range(1, 100'000))
+        ->capture_default_str();
   }
 
   void add_rewind() {
@@ -144,6 +188,8 @@ private:
   bool verbose_ = false;
   bool grants_ = false;
   run_options run_;
+  verify_options verify_;
+  repair_options repair_;
   rewind_options rewind_;
   inspect_options inspect_;
   held_selection held_;

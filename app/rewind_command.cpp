@@ -175,6 +175,7 @@ exit_status rewind_command(const invocation& call, const rewind_options& options
       if (options.topic.empty() || partition.topic == options.topic)
         moved[partition] = {newcomer_start};
     move_checkpoints(each.link->store(), moved, draw_token);
+    each.link->findings().write_marks(marks_at(moved, draw_token()));
     each.link->records().write_history(history);
     scope.commit();
   }

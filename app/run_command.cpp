@@ -11,6 +11,7 @@
 #include "connectors/registry.hpp"
 #include "connectors/source_tables.hpp"
 #include "core/text.hpp"
+#include "migration/vigil.hpp"
 #include "state/node_identity.hpp"
 
 #include <fmt/core.h>
@@ -23,9 +24,6 @@
 namespace penstock {
 namespace {
 
-/// How long a producer may take to publish on every partition. A file is whole when it is read.
-constexpr std::chrono::seconds kafka_grace{10};
-
 target_parts writing_to(const job& plan, const job_target& each) {
   return {.make_sink =
               [address = each.address, name = each.job_name,
@@ -36,6 +34,12 @@ target_parts writing_to(const job& plan, const job_target& each) {
                     });
               },
           .lanes = each.link->has_lanes() ? each.address.lanes : 0};
+}
+
+checking checking_of(const job& plan, const job_target& each) {
+  const auto keeper =
+      std::make_shared<vigil>(subject{plan, each.address, each.job_name, each.tables});
+  return {plan.verify.every.value(), std::bind_front(&vigil::keep, keeper)};
 }
 
 /// Returns false if a signal came first.
@@ -54,7 +58,7 @@ bool plan_writing(preflight& job, pipeline_parts& parts, stop_signals& signals) 
     enrol(job, parts.terms.identity);
   for (const job_target& each : job.targets)
     parts.targets.push_back(writing_to(*job.plan, each));
-  if (!job.plan->sources.empty())
+  if (!job.plan->sources.empty()) // A file is whole when it is read.
     parts.terms.recheck_grace =
         job.plan->stream->files.empty() ? kafka_grace : std::chrono::seconds{};
   return true;
@@ -144,6 +148,8 @@ ending run_pipelines(preflight& job, pipeline_parts& parts, const run_options& o
   for (ending end;;) {
     for (job_target& each : job.targets) {
       parts.targets[each.id].tables = each.tables;
+      if (job.plan->verify.every && !options.dry_run)
+        parts.targets[each.id].checks = checking_of(*job.plan, each);
       each.link.reset();
     }
     pipeline running{parts};

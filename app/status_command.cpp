@@ -105,10 +105,15 @@ struct findings {
   json held = json::array();
   std::string held_text;
   std::int64_t rows_held = 0;
+  std::int64_t differences = 0;
+  std::int64_t unchecked = 0;
 
   void add(preflight& job, const job_target& each) {
-    json& entry = targets.emplace_back(
-        json{{"name", each.address.name}, {"lag", {}}, {"rows_held", {}}, {"partitions", {}}});
+    json& entry = targets.emplace_back(json{{"name", each.address.name},
+                                            {"lag", {}},
+                                            {"rows_held", {}},
+                                            {"partitions", {}},
+                                            {"differences", {}}});
     auto& cells = target_rows.emplace_back(std::vector<std::string>{each.address.name, "-", "-"});
     if (!each.link)
       return;
@@ -120,12 +125,23 @@ struct findings {
                    "\n";
     }
     rows_held += total_held(counts);
+    verdict_counts verdicts = each.link->findings().count();
+    differences += total_differences(verdicts);
+    unchecked += verdicts[verdict::unchecked];
     std::ranges::move(each.link->records().list_heartbeats(), std::back_inserter(heartbeats));
     const progress_table progress{stored.emplace_back(each.read_checkpoints()), job.extents};
     entry.update({{"lag", or_null(progress.lag())},
                   {"rows_held", total_held(counts)},
-                  {"partitions", progress.as_json()}});
+                  {"partitions", progress.as_json()},
+                  {"differences", total_differences(verdicts)}});
     cells = {each.address.name, or_dash(progress.lag()), std::to_string(total_held(counts))};
+  }
+
+  [[nodiscard]] std::string differences_text() const {
+    if (differences + unchecked == 0)
+      return {};
+    return fmt::format("{} found different, {} unchecked; see `penstock verify --known`\n",
+                       count_of(differences, "row"), unchecked);
   }
 };
 
@@ -152,18 +168,22 @@ exit_status status_command(const invocation& call) {
               {"held", found.held},
               {"rows_held", found.rows_held}};
   result.update(condition_json(whole));
-  result.update({{"nodes", nodes_json(nodes)}, {"targets", found.targets}});
+  result.update({{"nodes", nodes_json(nodes)},
+                 {"targets", found.targets},
+                 {"differences", found.differences},
+                 {"unchecked", found.unchecked}});
   print_result(call, result, job.problems,
-               fmt::format("{} is {}\n\n{}{}\n{}{}", job.plan->name,
+               fmt::format("{} is {}\n\n{}{}\n{}{}{}", job.plan->name,
                            printable(condition_text(whole)),
                            nodes.empty() ? "" : nodes_text(nodes) + "\n", progress.as_text(),
                            job.targets.size() > 1 ? tabulate(found.target_rows) + "\n" : "",
                            found.rows_held == 0 && found.stored.size() == job.targets.size()
                                ? "no rows are held\n"
-                               : found.held_text));
+                               : found.held_text,
+                           found.differences_text()));
   if (progress.has_stopped() || !job.passed())
     return exit_status::failed;
-  return found.rows_held == 0 ? exit_status::done : exit_status::rows_held;
+  return found.rows_held + found.differences == 0 ? exit_status::done : exit_status::rows_held;
 }
 
 } // namespace penstock

@@ -46,4 +46,27 @@ void progress_line::show(const run_status& status) {
                                     : "waiting for the target");
 }
 
+progress_bar::~progress_bar() {
+  std::fputs(std::string{wipe()}.c_str(), stderr);
+}
+
+void progress_bar::show(std::int64_t done, std::int64_t expected, std::int64_t mismatches) {
+  constexpr std::int64_t width = 20;
+  if (wipe().empty() || done == 0)
+    return;
+  const auto now = std::chrono::steady_clock::now();
+  const auto [began, done_before] = first_ ? *first_ : first_.emplace(now, done);
+  std::string rest = "?";
+  if (done > done_before && expected > done) {
+    const std::chrono::duration<double> left = (now - began) *
+                                               static_cast<double>(expected - done) /
+                                               static_cast<double>(done - done_before);
+    const auto seconds = static_cast<std::int64_t>(left.count());
+    rest = fmt::format("{}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60);
+  }
+  const std::string bar(static_cast<std::size_t>(done * width / std::max(done, expected)), '#');
+  fmt::print(stderr, "{}[{:<{}}] {} rows, {} mismatched; ETA {}", wipe(), bar, width, done,
+             mismatches, rest);
+}
+
 } // namespace penstock

@@ -3,9 +3,10 @@
 #include "core/run_status.hpp"
 
 #include <chrono>
+#include <optional>
 #include <string>
 
-/// What a running job shows on standard error: its log and, on a terminal, a line of progress.
+/// What a command shows on standard error: its log and, on a terminal, a line of progress.
 namespace penstock {
 
 void start_log(bool verbose);
@@ -25,6 +26,22 @@ public:
 private:
   std::chrono::steady_clock::time_point shown_at_ = std::chrono::steady_clock::now();
   std::int64_t settled_before_ = 0;
+};
+
+/// The same for work whose size is roughly known.
+class progress_bar {
+public:
+  progress_bar() = default;
+  progress_bar(const progress_bar&) = delete;
+  progress_bar& operator=(const progress_bar&) = delete;
+  ~progress_bar();
+
+  /// `expected` is zero if it is not known.
+  void show(std::int64_t done, std::int64_t expected, std::int64_t mismatches);
+
+private:
+  /// When work was first seen, and how much: a resumed comparison does not start from nothing.
+  std::optional<std::pair<std::chrono::steady_clock::time_point, std::int64_t>> first_;
 };
 
 } // namespace penstock

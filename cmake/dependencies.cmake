@@ -1,5 +1,6 @@
 # Everything comes from Debian; scripts/build.sh lists the packages.
-foreach(package absl CLI11 fmt nlohmann_json OpenSSL PkgConfig simdjson spdlog Threads utf8cpp ZLIB)
+foreach(package absl CLI11 CURL fmt nlohmann_json OpenSSL PkgConfig simdjson spdlog Threads
+                utf8cpp ZLIB)
   find_package(${package} REQUIRED)
 endforeach()
 

@@ -6,6 +6,7 @@
 #include "core/parcel.hpp"
 #include "core/rule.hpp"
 
+#include <chrono>
 #include <cstdint>
 #include <filesystem>
 #include <map>
@@ -90,6 +91,31 @@ struct stream_config {
   std::size_t max_message_bytes = default_message_limit;
 };
 
+/// How long a producer may take to publish on every partition.
+constexpr std::chrono::seconds kafka_grace{10};
+
+/// `[verify]`.
+struct verify_config {
+  std::size_t workers = 4;
+  std::size_t chunk_rows = 4000;
+  std::int64_t max_differences = 100'000;
+  /// How long a change may take from the source to the stream, or without one, to the target.
+  std::optional<std::chrono::milliseconds> settle;
+
+  /// Zero for no limit.
+  std::int64_t rows_per_second = 0;
+  std::optional<std::int64_t> max_threads_running;
+  std::chrono::milliseconds max_replica_lag = std::chrono::seconds{10};
+  std::vector<endpoint> replicas;
+
+  /// Nothing unless `run` is to keep checking.
+  std::optional<std::chrono::milliseconds> every;
+  std::chrono::milliseconds delay = std::chrono::minutes{10};
+  int rounds = 3;
+  /// A URL, which may be secret. Empty for none.
+  std::string webhook;
+};
+
 struct job {
   std::string name;
   /// Absolute.
@@ -102,6 +128,7 @@ struct job {
   /// At least one.
   std::vector<endpoint> targets;
   std::vector<rule> rules;
+  verify_config verify;
 
   [[nodiscard]] std::vector<rule> rules_of(target_id on) const {
     return rules_for_target(rules, targets.at(on).name);

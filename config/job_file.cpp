@@ -59,6 +59,8 @@ job read_job(document& file) {
   keys.read("ddl", [&](const setting& given) { ddl = read_ddl_policy(given); });
   keys.read("tables",
             [&](const setting& given) { result.rules = read_rules(given, ddl, result.targets); });
+  keys.read("verify",
+            [&](const setting& given) { result.verify = read_verify(given, keys.has("sources")); });
   if (!keys.has("tables"))
     file.report(file.root().source().begin, "the job has no [[tables]] rule",
                 R"(add [[tables]], and below it from = "DATABASE.*")");

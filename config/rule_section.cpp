@@ -145,6 +145,9 @@ rule read_rule(const setting& whole, const std::vector<rule>& earlier, ddl_polic
   });
   keys.read("drop", [&](const setting& given) { result.drop = read_columns(given); });
   keys.read("rename", [&](const setting& given) { read_renames(given, result); });
+  keys.read("ignore", [&](const setting& given) { result.ignore = read_columns(given); });
+  keys.read("float_tolerance",
+            [&](const setting& given) { result.float_tolerance = given.amount(); });
   keys.read("disjoint", [&](const setting& given) { result.disjoint = given.boolean(); });
   keys.read("operations",
             [&](const setting& given) { result.operations = read_operations(given); });

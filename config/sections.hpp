@@ -14,6 +14,7 @@ namespace penstock {
 [[nodiscard]] std::vector<endpoint> read_endpoints(const setting& group, section_kind kind);
 [[nodiscard]] std::vector<rule> read_rules(const setting& list, ddl_policy by_default,
                                            const std::vector<endpoint>& targets);
+[[nodiscard]] verify_config read_verify(const setting& whole, bool has_sources);
 [[nodiscard]] ddl_policy read_ddl_policy(const setting& given);
 
 } // namespace penstock

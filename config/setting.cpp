@@ -1,5 +1,6 @@
 #include "config/setting.hpp"
 
+#include "config/duration.hpp"
 #include "config/variables.hpp"
 #include "core/assert.hpp"
 #include "core/text.hpp"
@@ -7,6 +8,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 
 namespace penstock {
@@ -95,6 +97,24 @@ std::int64_t setting::integer(std::int64_t least, std::int64_t most) const {
   if (number > most)
     refuse("is too large", fmt::format("give at most {}", most));
   return number;
+}
+
+double setting::amount() const {
+  if (!node_->is_number())
+    refuse_type("a number", "like 0.001, without quotes");
+  const double number = node_->value_or(-1.0);
+  if (!std::isfinite(number) || number < 0)
+    refuse("is negative or not finite", "give a number like 0.001");
+  return number;
+}
+
+std::chrono::milliseconds setting::duration() const {
+  if (!node_->is_string())
+    refuse_type("a length of time", R"(with its unit, in quotes: "30s", "5m", "1h30m")");
+  const auto length = parse_duration(text());
+  if (!length)
+    refuse("is not a length of time of up to a year", R"(write it like "30s", "5m" or "1h30m")");
+  return *length;
 }
 
 bool setting::boolean() const {

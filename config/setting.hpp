@@ -3,6 +3,7 @@
 #include "config/document.hpp"
 #include "config/vocabulary.hpp"
 
+#include <chrono>
 #include <cstdint>
 #include <filesystem>
 #include <functional>
@@ -41,6 +42,9 @@ public:
   /// Text, which may be empty, or the spelling of an integer or a boolean.
   [[nodiscard]] std::string scalar() const;
   [[nodiscard]] std::int64_t integer(std::int64_t least, std::int64_t most) const;
+  /// Finite, and not negative.
+  [[nodiscard]] double amount() const;
+  [[nodiscard]] std::chrono::milliseconds duration() const;
   [[nodiscard]] bool boolean() const;
 
   /// Refuses an empty list.

@@ -20,7 +20,8 @@ struct vocabulary {
 const std::map<section_kind, vocabulary> sections{
     {section_kind::top,
      {"at the top of the file",
-      {"name", "state_dir", "max_held", "ddl", "stream", "sources", "targets", "tables"}}},
+      {"name", "state_dir", "max_held", "ddl", "stream", "sources", "targets", "tables",
+       "verify"}}},
     {section_kind::stream,
      {"in [stream]",
       {"brokers", "topics", "files", "format", "partitioned_by", "time_zone", "decimal_mode",
@@ -31,7 +32,12 @@ const std::map<section_kind, vocabulary> sections{
     {section_kind::rule,
      {"in [[tables]]",
       {"from", "to", "key", "drop", "rename", "disjoint", "exclude", "operations", "ddl",
-       "empty_lobs", "targets", "shard"}}},
+       "empty_lobs", "targets", "ignore", "float_tolerance", "shard"}}},
+    {section_kind::verify,
+     {"in [verify]",
+      {"workers", "chunk_rows", "max_differences", "settle", "rows_per_second",
+       "max_threads_running", "max_replica_lag", "replicas", "every", "delay", "rounds",
+       "webhook"}}},
 };
 
 int edits_between(std::string_view typed, std::string_view valid) {

@@ -7,7 +7,7 @@
 /// Which keys each section of a job file has.
 namespace penstock {
 
-enum class section_kind : std::uint8_t { top, stream, source, target, rule };
+enum class section_kind : std::uint8_t { top, stream, source, target, rule, verify };
 
 /// Such as "in [stream]".
 [[nodiscard]] std::string_view place_of(section_kind kind);

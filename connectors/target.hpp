@@ -1,7 +1,10 @@
 #pragma once
 
+#include "connectors/finding_records.hpp"
 #include "connectors/held_entry.hpp"
 #include "connectors/job_records.hpp"
+#include "connectors/row_script.hpp"
+#include "connectors/table_reader.hpp"
 #include "core/catalog.hpp"
 #include "core/diagnostic.hpp"
 #include "core/transaction.hpp"
@@ -36,6 +39,10 @@ public:
   /// Those that have exactly these keys, in any order. Takes no lock.
   [[nodiscard]] virtual std::vector<row> read_rows(const table& of,
                                                    std::span<const row_key> keys) = 0;
+
+  [[nodiscard]] virtual table_reader& reader() = 0;
+  [[nodiscard]] virtual const row_script& script() const = 0;
+  [[nodiscard]] virtual finding_records& findings() = 0;
 
   /// It may outlive the target.
   [[nodiscard]] virtual ddl_speller speller() = 0;

@@ -80,14 +80,15 @@ void move_checkpoints(transaction& store, const checkpoint_map& places,
   store.write_checkpoints(places);
 }
 
-void set_first_checkpoints(transaction& store, const checkpoint_map& places,
+bool set_first_checkpoints(transaction& store, const checkpoint_map& places,
                            const token_source& new_token) {
   transaction_scope scope{store};
   fence_owners(store, places, new_token); // For the locks. A rollback gives the tokens back.
   if (!store.read_checkpoints().empty())
-    return;
+    return false;
   store.write_checkpoints(places);
   scope.commit();
+  return true;
 }
 
 } // namespace penstock

@@ -39,8 +39,8 @@ void move_checkpoints(transaction& store, const checkpoint_map& places,
                       const token_source& new_token);
 
 /// The same in a transaction of its own, unless the job has any checkpoint. Of nodes that start
-/// together, one does it.
-void set_first_checkpoints(transaction& store, const checkpoint_map& places,
+/// together, one does it, and is told so.
+bool set_first_checkpoints(transaction& store, const checkpoint_map& places,
                            const token_source& new_token);
 
 } // namespace penstock

@@ -48,14 +48,15 @@ bool agree(const origin::rows& one, const origin::rows& other, const row_key& ke
 
 class repair {
 public:
-  repair(transaction& store, origin& source, const table& target, std::span<const doubt> doubts)
-      : store_{&store}, source_{&source}, target_{&target} {
+  repair(transaction& store, origin& source, const table& target, std::span<const doubt> doubts,
+         const repair_care* care)
+      : store_{&store}, source_{&source}, target_{&target}, care_{care} {
     for (const doubt& entry : doubts)
       if (auto& stamp = pending_[entry.key]; !entry.stamp.empty())
         stamp = entry.stamp;
   }
 
-  std::int64_t run() {
+  repair_result run() {
     try {
       for (int attempt = 0; attempt < max_attempts && !pending_.empty() && !try_all(); ++attempt) {
       }
@@ -64,7 +65,7 @@ public:
         give_up(key, unknown.problem().what);
     }
     explain_obstacles();
-    return settled_;
+    return {settled_, obstacles_};
   }
 
 private:
@@ -93,11 +94,29 @@ private:
     return changes;
   }
 
+  /// Returns the rows as they are. The changes come in the order of their keys.
+  std::vector<row> spare(std::vector<change>& changes, std::span<const row_key> keys) {
+    std::ignore = store_->lock_held(*target_, shelf::rows, keys); // First, as every writer does.
+    std::vector<row> former = store_->lock_rows(*target_, keys);
+    std::vector<value> cells(target_->columns.size());
+    for (const row& stored : former) {
+      edit& wanted =
+          std::ranges::lower_bound(changes, row_key{target_->key(), stored}, {}, &change::key)
+              ->wanted;
+      if (!wanted.writes)
+        continue;
+      for (const std::size_t index : care_->spared)
+        cells[index] = stored[index];
+      wanted.image = row{cells}.over(wanted.image).over(stored);
+    }
+    return former;
+  }
+
   /// A repair never holds a row: the stream's writer could overlook that record, which would later
   /// undo a newer change.
   bool try_all() {
     const origin::rows found = source_->read(*target_, pending_keys());
-    const std::vector<change> changes = changes_for(found);
+    std::vector<change> changes = changes_for(found);
     std::vector<const change*> pointers;
     pointers.reserve(changes.size());
     for (const change& entry : changes)
@@ -106,6 +125,7 @@ private:
 
     transaction_scope scope{*store_, std::array{target_}};
     const record_map records = lock_rechecks(*store_, *target_, keys);
+    const std::vector<row> former = care_ != nullptr ? spare(changes, keys) : std::vector<row>{};
     const write_result result = write_changes(*store_, *target_, pointers);
     for (std::size_t index = 0; index < changes.size(); ++index)
       if (result.held[index])
@@ -122,6 +142,8 @@ private:
       if (record.stamp() == pending_.at(key))
         cleared.push_back(key);
     store_->erase_held(*target_, shelf::rechecks, cleared);
+    if (care_ != nullptr)
+      care_->before_commit(keys, former);
     scope.commit();
     settled_ = std::ssize(cleared) + result.superseded;
     return true;
@@ -144,6 +166,7 @@ private:
   transaction* store_;
   origin* source_;
   const table* target_;
+  const repair_care* care_;
   /// With the stamp of the recheck record that has been waited for, if there is one.
   std::map<row_key, std::string> pending_;
   std::map<row_key, std::string> obstacles_;
@@ -193,9 +216,9 @@ void hold_rechecks(transaction& store, const table& target,
   store.write_held(target, std::vector(all.begin(), all.end()));
 }
 
-std::int64_t repair_rows(transaction& store, origin& source, const table& target,
-                         std::span<const doubt> doubts) {
-  return repair{store, source, target, doubts}.run();
+repair_result repair_rows(transaction& store, origin& source, const table& target,
+                          std::span<const doubt> doubts, const repair_care* care) {
+  return repair{store, source, target, doubts, care}.run();
 }
 
 } // namespace penstock

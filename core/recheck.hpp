@@ -4,6 +4,7 @@
 #include "core/held_row.hpp"
 #include "core/transaction.hpp"
 
+#include <functional>
 #include <map>
 #include <span>
 
@@ -31,8 +32,24 @@ public:
 /// Step 1, for those of the changes that need it. Call it before they are written.
 void hold_rechecks(transaction& store, const table& target, std::span<const change* const> changes);
 
-/// Step 3, in transactions of its own. Returns how many of the doubts are settled.
-[[nodiscard]] std::int64_t repair_rows(transaction& store, origin& source, const table& target,
-                                       std::span<const doubt> doubts);
+/// For a repair that a person has asked for.
+struct repair_care {
+  /// Columns that an existing row keeps, as it does those that the source lacks.
+  std::vector<std::size_t> spared;
+  /// Is given the keys that are written, and the rows that they had.
+  std::function<void(std::span<const row_key>, std::span<const row>)> before_commit;
+};
+
+struct repair_result {
+  /// How many held records are gone.
+  std::int64_t settled = 0;
+  /// Why keys could not be repaired. It may quote row values.
+  std::map<row_key, std::string> obstacles;
+};
+
+/// Step 3, in transactions of its own. It leaves out a key whose source row changes meanwhile.
+[[nodiscard]] repair_result repair_rows(transaction& store, origin& source, const table& target,
+                                        std::span<const doubt> doubts,
+                                        const repair_care* care = nullptr);
 
 } // namespace penstock

@@ -49,6 +49,10 @@ struct rule {
   std::map<std::string, lob_policy> empty_lobs;
   /// By name. Empty for all.
   std::set<std::string> targets;
+  /// Target columns that the stream writes, but that are neither compared nor repaired.
+  std::vector<std::string> ignore;
+  /// How far apart two floating-point numbers may be, and still count as equal.
+  double float_tolerance = 0;
 
   /// Nothing if the column is dropped.
   [[nodiscard]] std::optional<std::string_view> target_column(std::string_view source_column) const;

@@ -65,6 +65,8 @@ unpacker::contents unpacker::unpack(const parcel& given) {
         .at = given.next, .problem = *given.problem, .stops_job = given.has_gap};
   if (result.summary.halted)
     halted_under_ = given.owner;
+  else
+    note_coverage(given, result);
 
   for (auto& [destination, changes] : std::exchange(by_table_, {}))
     result.batches.push_back({.destination = destination, .changes = std::move(changes)});
@@ -72,6 +74,18 @@ unpacker::contents unpacker::unpack(const parcel& given) {
     std::ranges::move(each.take_notices(), std::back_inserter(result.summary.notices));
   std::ranges::move(std::exchange(notices_, {}), std::back_inserter(result.summary.notices));
   return result;
+}
+
+void unpacker::note_coverage(const parcel& given, contents& result) {
+  auto [earlier, from] = std::exchange(reached_, {given.owner, given.next});
+  if (earlier != given.owner)
+    from = given.messages.empty() ? given.next : given.messages.front().at;
+  if (!result.skipped.empty() || from.offset == given.next.offset)
+    return;
+  result.covered.resize(routers_.size());
+  for (target_id on = 0; on < routers_.size(); ++on)
+    if (given.floors.empty() || from.offset >= given.floors[on])
+      result.covered[on] = {from, given.next};
 }
 
 void unpacker::unpack_messages(const parcel& given, contents& result) {

@@ -6,6 +6,7 @@
 #include "core/parcel.hpp"
 #include "core/receipt.hpp"
 #include "core/router.hpp"
+#include "core/shadow_keys.hpp"
 
 #include <memory>
 #include <optional>
@@ -60,6 +61,8 @@ public:
     std::vector<batch> batches;
     /// To be kept somewhere before `summary` is reported.
     std::vector<skipped_message> skipped;
+    /// For each target: the stretch of which `batches` has every change, if there is one.
+    std::vector<std::optional<stretch>> covered;
   };
 
   /// Takes a catalog for each target.
@@ -69,6 +72,7 @@ public:
   [[nodiscard]] contents unpack(const parcel& given);
 
 private:
+  void note_coverage(const parcel& given, contents& result);
   void unpack_messages(const parcel& given, contents& result);
   /// Fills `routed_` and `filtered_`.
   [[nodiscard]] std::optional<halt> route_message(const parcel& given,
@@ -80,6 +84,8 @@ private:
   std::unique_ptr<decoder> format_;
   message_terms terms_;
   claim_ptr halted_under_;
+  /// Where the last parcel ended.
+  std::pair<claim_ptr, position> reached_;
   std::vector<router::routed> routed_;
   std::int64_t filtered_ = 0;
   std::vector<std::string> notices_;

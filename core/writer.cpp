@@ -140,7 +140,7 @@ std::int64_t writer::repair(std::span<const doubt> doubts, origin& source) {
     std::size_t count = 0;
     while (count < std::min(doubts.size(), repair_page_rows) && doubts[count].destination == target)
       ++count;
-    settled += repair_rows(*store_, source, *target, doubts.first(count));
+    settled += repair_rows(*store_, source, *target, doubts.first(count)).settled;
     doubts = doubts.subspan(count);
   }
   return settled;

@@ -5,8 +5,9 @@ set -euo pipefail
 
 scripts=$(cd -- "$(dirname -- "${BASH_SOURCE[0]}")" && pwd)
 readonly scripts root=${scripts%/*}
-readonly parts=(inserts mix hot shapes pipeline memory latency idle pauses)
+readonly parts=(inserts mix hot shapes pipeline memory latency idle pauses verify)
 
+source "$scripts/lib/packages.sh"
 source "$scripts/lib/servers.sh"
 
 (($# > 0)) || set -- "${parts[@]}"
@@ -31,7 +32,12 @@ check_count PENSTOCK_ROUNDS 1 100
 PENSTOCK_BENCH_PEER=$("$scripts/peer.sh")
 export PENSTOCK_BENCH_PEER PENSTOCK_RESULTS=${PENSTOCK_RESULTS:-$root/build/bench}
 mkdir -p -- "$PENSTOCK_RESULTS"
-borrow_servers kafka mysql
+servers=(kafka mysql)
+if [[ " $* " == *" verify "* ]]; then
+    install_packages percona-toolkit
+    servers+=(mariadb)
+fi
+borrow_servers "${servers[@]}"
 if [[ -z ${PENSTOCK_TEST_KAFKA:-} || -z ${PENSTOCK_TEST_MYSQL:-} ]]; then
     echo "bench.sh needs both Kafka and MySQL" >&2
     exit 1

@@ -5,7 +5,6 @@
 
 #include <fmt/core.h>
 #include <rocksdb/cache.h>
-#include <rocksdb/memtablerep.h>
 #include <rocksdb/table.h>
 
 namespace penstock {
@@ -15,22 +14,13 @@ constexpr int format_version = 1;
 constexpr std::size_t kibibyte = 1024;
 constexpr std::size_t mebibyte = 1024 * kibibyte;
 
-rocksdb::Options tuned_options() {
+} // namespace
+
+rocksdb::Options frugal_options() {
   rocksdb::Options options;
   options.create_if_missing = true;
-
-  // Sorting once, at the flush, is cheaper than keeping a skip list in order.
-  options.memtable_factory = std::make_shared<rocksdb::VectorRepFactory>();
-  options.allow_concurrent_memtable_write = false;
-  // Two can be full at once. With these sizes, the store takes about 20 MB.
-  options.write_buffer_size = 4 * mebibyte;
-
-  // Rewrites each key as seldom as possible, at the price of slower reads.
+  options.write_buffer_size = 4 * mebibyte; // Two can be full at once.
   options.compaction_style = rocksdb::kCompactionStyleUniversal;
-  options.level0_file_num_compaction_trigger = 32;
-  options.level0_slowdown_writes_trigger = 64;
-  options.level0_stop_writes_trigger = 96;
-  options.compaction_options_universal.min_merge_width = 8;
   options.compaction_readahead_size = 0;
   options.compression = rocksdb::kNoCompression;
 
@@ -50,13 +40,22 @@ rocksdb::Options tuned_options() {
   return options;
 }
 
-/// As against a disk that is full, read-only or closed to this user, which a new store won't cure.
 bool is_damage(const rocksdb::Status& status) {
   return status.IsCorruption() || status.IsPathNotFound() || status.IsNotFound() ||
          status.IsInvalidArgument() || status.IsNotSupported();
 }
 
-} // namespace
+void check_store(const std::filesystem::path& folder, const rocksdb::Status& status) {
+  if (!status.ok())
+    throw failure{{
+        .where = folder.string(),
+        .what = "the node's store cannot be used: " + status.ToString(),
+        .effect = "this node stops; the target has its own checkpoints",
+        .fix = is_damage(status)
+                   ? "run again: that makes a new store, and loses no row"
+                   : "free some space on this disk, or correct `state_dir`; then run again",
+    }};
+}
 
 key_value_store::key_value_store(const std::filesystem::path& state_dir) : folder_{state_dir} {
   rocksdb::Status status = open();
@@ -72,7 +71,7 @@ rocksdb::Status key_value_store::open() {
   rocksdb::Status status = check_format();
   rocksdb::DB* opened = nullptr;
   if (status.ok())
-    status = rocksdb::DB::Open(tuned_options(), folder_.path(), &opened);
+    status = rocksdb::DB::Open(frugal_options(), folder_.path(), &opened);
   database_.reset(opened);
   return status;
 }
@@ -111,18 +110,9 @@ void key_value_store::scan(std::string_view prefix, const visitor& visit) const 
 }
 
 void key_value_store::check(const rocksdb::Status& status) const {
-  if (status.ok())
-    return;
   if (status.IsCorruption()) // Opening does not read every block, so it must be told.
     folder_.write_durably(folder_.path() / "format", "damaged\n");
-  throw failure{{
-      .where = folder_.path().string(),
-      .what = "the node's store cannot be used: " + status.ToString(),
-      .effect = "this node stops; the target has its own checkpoints",
-      .fix = is_damage(status)
-                 ? "run again: that makes a new store, and loses no row"
-                 : "free some space on this disk, or correct `state_dir`; then run again",
-  }};
+  check_store(folder_.path(), status);
 }
 
 } // namespace penstock

@@ -1,7 +1,10 @@
 #pragma once
 
+#include "core/row_key.hpp"
+#include "core/text.hpp"
 #include "state/folders.hpp"
 
+#include <fmt/format.h>
 #include <rocksdb/db.h>
 #include <rocksdb/write_batch.h>
 
@@ -12,8 +15,25 @@
 
 namespace penstock {
 
-/// A RocksDB in a locked folder, tuned for many small writes and rare scans in little memory.
-/// Any call may throw `failure`.
+/// Keys and values are tuples in the encoding of `row_key`, so no name can run into the next.
+template <class... Parts>
+[[nodiscard]] std::string tuple_of(const Parts&... parts) {
+  return row_key{std::vector{value{fmt::to_string(parts)}...}}.bytes();
+}
+
+template <class Number>
+[[nodiscard]] Number number_in(value part) {
+  return parse_number<Number>(part.bytes()).value();
+}
+
+/// For a store that takes about 10 MB, however much it holds.
+[[nodiscard]] rocksdb::Options frugal_options();
+/// As against a disk that is full, read-only or closed to this user, which a new store won't cure.
+[[nodiscard]] bool is_damage(const rocksdb::Status& status);
+/// Throws `failure` unless all is well.
+void check_store(const std::filesystem::path& folder, const rocksdb::Status& status);
+
+/// A RocksDB in a locked folder. Any call may throw `failure`.
 class key_value_store {
 public:
   /// Is given a key without the prefix, and its value. Both views end with the call.

@@ -12,22 +12,8 @@
 namespace penstock {
 namespace {
 
-// Keys and values are tuples in the encoding of `row_key`, so no name can run into the next.
-//   ("shadow", database, table, key parts...)   nothing
-//   ("offset", topic, number)                   (offset, fingerprint, stopped)
-template <class... Parts>
-std::string tuple_of(const Parts&... parts) {
-  return row_key{std::vector{value{fmt::to_string(parts)}...}}.bytes();
-}
-
-template <class Number>
-Number number_in(value part) {
-  return parse_number<Number>(part.bytes()).value();
-}
-
-std::string shadow_prefix(const table_name& table) {
-  return tuple_of("shadow", table.database, table.table);
-}
+// The store has one kind of record:
+//   ("offset", topic, number)   (offset, fingerprint, stopped)
 
 /// The hash tells apart addresses that end alike, and messages that have had the same address.
 std::string file_name_for(const skipped_message& skipped) {
@@ -44,11 +30,17 @@ std::string file_name_for(const skipped_message& skipped) {
 struct node_state::store : key_value_store {
   using key_value_store::key_value_store;
 
+  shadow_log shadow{folder().path()};
   std::mutex keeping;
 };
 
 node_state::node_state(const std::filesystem::path& state_dir)
-    : store_{std::make_unique<store>(state_dir)} {}
+    : store_{std::make_unique<store>(state_dir)} {
+  // Earlier releases kept changed keys here, without the offsets that would make them of use.
+  rocksdb::WriteBatch updates;
+  store_->check(updates.DeleteRange(tuple_of("shadow"), tuple_of("shadox")));
+  store_->write(updates);
+}
 
 node_state::~node_state() = default;
 
@@ -60,24 +52,8 @@ const std::string& node_state::damage() const {
   return store_->damage();
 }
 
-void node_state::add_shadow_keys(const batch& changed) {
-  std::string key = shadow_prefix(changed.destination->name);
-  const std::size_t prefix_length = key.size();
-  rocksdb::WriteBatch updates;
-  for (const change& entry : changed.changes) {
-    key.resize(prefix_length);
-    key += entry.key.bytes();
-    store_->check(updates.Put(key, {}));
-  }
-  store_->write(updates);
-}
-
-std::vector<row_key> node_state::shadow_keys(const table_name& table) const {
-  std::vector<row_key> keys;
-  store_->scan(shadow_prefix(table), [&](std::string_view key, std::string_view) {
-    keys.emplace_back(row_key::parts_of(key));
-  });
-  return keys;
+shadow_log& node_state::shadow() {
+  return store_->shadow;
 }
 
 void node_state::save_offsets(const checkpoint_map& reached) {

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/change.hpp"
 #include "core/partition.hpp"
 #include "core/unpacker.hpp"
+#include "state/shadow_log.hpp"
 
 #include <filesystem>
 #include <memory>
@@ -24,10 +24,7 @@ public:
   /// Why the store had to be made anew. Empty if it had not.
   [[nodiscard]] const std::string& damage() const;
 
-  /// Adds the batch's row keys to the shadow set: the rows that have changed.
-  void add_shadow_keys(const batch& changed);
-  /// In the order of their bytes.
-  [[nodiscard]] std::vector<row_key> shadow_keys(const table_name& table) const;
+  [[nodiscard]] shadow_log& shadow();
 
   void save_offsets(const checkpoint_map& reached);
   [[nodiscard]] checkpoint_map offsets() const;

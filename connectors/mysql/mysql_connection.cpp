@@ -11,6 +11,7 @@
 #include <cppconn/statement.h>
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <utility>
 
 namespace penstock {
@@ -51,14 +52,19 @@ sql::ConnectOptionsMap options_for(const endpoint& address) {
   return options;
 }
 
-std::vector<row> read_all(sql::ResultSet& result) {
-  const unsigned width = result.getMetaData()->getColumnCount();
+std::vector<row> read_all(sql::ResultSet& result, std::span<const std::string_view> only) {
+  std::vector<unsigned> places;
+  for (unsigned place = 1; place <= result.getMetaData()->getColumnCount(); ++place)
+    if (only.empty() ||
+        std::ranges::count(only, result.getMetaData()->getColumnLabel(place).asStdString()) > 0)
+      places.push_back(place);
+  const std::size_t width = places.size();
   std::vector<sql::SQLString> texts(width);
   std::vector<value> cells(width);
   std::vector<row> rows;
   while (result.next()) {
-    for (unsigned index = 0; index < width; ++index) {
-      texts[index] = result.getString(index + 1);
+    for (std::size_t index = 0; index < width; ++index) {
+      texts[index] = result.getString(places[index]);
       cells[index] = result.wasNull() ? value::null() : value{texts[index].asStdString()};
     }
     rows.emplace_back(cells);
@@ -95,6 +101,17 @@ std::vector<row> mysql_connection::run(const statement& sql) {
                               {.detail = what}};
     }
     return send(sql.text);
+  } catch (const sql::SQLException& error) {
+    raise(error);
+  }
+}
+
+std::vector<row> mysql_connection::run_for_columns(const std::string& sql,
+                                                   std::span<const std::string_view> names) {
+  try {
+    if (!link_)
+      connect();
+    return send(sql, names);
   } catch (const sql::SQLException& error) {
     raise(error);
   }
@@ -152,13 +169,14 @@ void mysql_connection::connect() {
   }
 }
 
-std::vector<row> mysql_connection::send(const std::string& text) {
+std::vector<row> mysql_connection::send(const std::string& text,
+                                        std::span<const std::string_view> only) {
   const std::unique_ptr<sql::Statement> request{link_->createStatement()};
   if (!request->execute(text))
     return {};
   // Buffered: a streamed result ends early without an error.
   const std::unique_ptr<sql::ResultSet> result{request->getResultSet()};
-  return read_all(*result);
+  return read_all(*result, only);
 }
 
 void mysql_connection::take_turn(const table_name& table) {

@@ -29,13 +29,16 @@ public:
   ~mysql_connection() override;
 
   std::vector<row> run(const statement& sql) override;
+  /// Only the columns of these names, for a result whose layout depends on the version.
+  [[nodiscard]] std::vector<row> run_for_columns(const std::string& sql,
+                                                 std::span<const std::string_view> names);
   void begin(std::span<const table* const> turns) override;
   void commit() override;
   void rollback() noexcept override;
 
 private:
   void connect();
-  std::vector<row> send(const std::string& text);
+  std::vector<row> send(const std::string& text, std::span<const std::string_view> only = {});
   void take_turn(const table_name& table);
   [[noreturn]] void raise(const sql::SQLException& error);
 

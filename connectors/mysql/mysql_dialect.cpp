@@ -1,10 +1,13 @@
 #include "connectors/mysql/mysql_dialect.hpp"
 
+#include "connectors/mysql/mysql_checksum.hpp"
 #include "connectors/mysql/mysql_definition.hpp"
+#include "core/text.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <ranges>
 
 namespace penstock {
 namespace {
@@ -30,6 +33,19 @@ bool is_numeral(std::string_view text) {
   });
 }
 
+/// What the server sorts an ENUM or a SET by.
+std::uint64_t rank_of(const column& of, std::string_view bytes) {
+  const auto place = [&](std::string_view label) {
+    return static_cast<std::uint64_t>(std::ranges::find(of.labels, label) - of.labels.begin());
+  };
+  if (of.type == column_type::enumeration)
+    return (place(bytes) + 1) % (of.labels.size() + 1);
+  std::uint64_t members = 0;
+  for (const auto member : std::views::split(bytes, ','))
+    members |= std::uint64_t{1} << place({member.begin(), member.end()});
+  return members;
+}
+
 class mysql_speech final : public dialect {
 public:
   [[nodiscard]] bool has_databases() const override { return true; }
@@ -47,6 +63,43 @@ public:
     } else {
       append_quoted((sql << (of.holds_bytes() ? "_binary" : "")).text, bytes);
     }
+  }
+
+  [[nodiscard]] std::string literal(const column& of, std::string_view bytes) const override {
+    if (of.holds_bytes())
+      return "X'" + to_hex(bytes) + "'";
+    if (!is_plain_text(bytes))
+      return "CONVERT(X'" + to_hex(bytes) + "' USING utf8mb4)";
+    statement sql;
+    append_value(sql, of, bytes);
+    return sql.text;
+  }
+
+  [[nodiscard]] std::string same_bytes(const std::string& name,
+                                       const std::string& text) const override {
+    return fmt::format("HEX(CONVERT({} USING utf8mb4)) = HEX({})", name, text);
+  }
+
+  [[nodiscard]] std::string script_settings() const override {
+    return "SET NAMES utf8mb4;\nSET time_zone = '+00:00', foreign_key_checks = 0, "
+           "sql_mode = 'STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO';\n";
+  }
+
+  void append_bound(statement& sql, const column& of, const key_part& part,
+                    std::string_view bytes) const override {
+    if (of.type == column_type::enumeration || of.type == column_type::set)
+      sql << std::to_string(rank_of(of, bytes));
+    else if (of.type == column_type::text)
+      append_comparable(sql, of, part, bytes);
+    else // A CAST would make NULL of 31 February, and so an empty range.
+      append_value(sql, of, bytes);
+  }
+
+  [[nodiscard]] bool can_hash() const override { return true; }
+
+  [[nodiscard]] std::string hash_sum(const table& of,
+                                     std::span<const std::size_t> columns) const override {
+    return mysql_hash_sum(of, columns);
   }
 
   [[nodiscard]] wrapping readable(const column& of) const override {

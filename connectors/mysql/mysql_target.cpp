@@ -3,6 +3,7 @@
 #include "connectors/mysql/mysql_checks.hpp"
 #include "connectors/mysql/mysql_connection.hpp"
 #include "connectors/mysql/mysql_dialect.hpp"
+#include "connectors/mysql/mysql_gauges.hpp"
 #include "connectors/mysql/mysql_grants.hpp"
 #include "connectors/mysql/mysql_schema.hpp"
 #include "connectors/sql/sql_target.hpp"
@@ -46,6 +47,12 @@ public:
   [[nodiscard]] std::vector<std::string> grants(std::span<const permission> needed) const override {
     return mysql_grants(user_, needed);
   }
+
+  std::optional<std::int64_t> estimate_rows(const table_name& name) override {
+    return estimate_mysql_rows(session_, name);
+  }
+  std::int64_t count_running_statements() override { return count_mysql_statements(session_); }
+  std::optional<std::chrono::seconds> replica_lag() override { return mysql_replica_lag(session_); }
 
 private:
   mysql_connection session_;

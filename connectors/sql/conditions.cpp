@@ -12,14 +12,6 @@ namespace {
 // Below SQLite's limits on nesting and on UNION, and before MariaDB turns a list into a join.
 constexpr std::size_t max_terms = 400;
 
-void append_comparable(statement& sql, const dialect& speech, const column& of,
-                       const key_part& part, std::string_view bytes) {
-  const wrapping around = speech.comparable(of, part);
-  sql << around.before;
-  speech.append_value(sql, of, bytes);
-  sql << around.after;
-}
-
 std::string prefix_pattern(const column& of, const key_part& part, std::string_view bytes) {
   const std::string_view prefix = of.holds_bytes()
                                       ? bytes.substr(0, part.prefix)
@@ -46,9 +38,9 @@ void append_prefix_ranges(statement& sql, const dialect& speech, const table& ta
       const std::string_view bytes = (*probed.image)[part.column].bytes();
       sql << both() << "t." << speech.quote(of.name) << (part.prefix == 0 ? " = " : " LIKE ");
       if (part.prefix == 0) {
-        append_comparable(sql, speech, of, part, bytes);
+        speech.append_comparable(sql, of, part, bytes);
       } else {
-        append_comparable(sql, speech, of, part, prefix_pattern(of, part, bytes));
+        speech.append_comparable(sql, of, part, prefix_pattern(of, part, bytes));
         sql << " ESCAPE '!'";
       }
     }
@@ -67,7 +59,7 @@ std::size_t append_key_condition(statement& sql, const dialect& speech, const ta
                                  std::span<const row_key> keys) {
   const std::vector<key_part>& parts = target.key().parts;
   const auto append_part = [&](std::size_t index, value cell) {
-    append_comparable(sql, speech, target.columns[parts[index].column], parts[index], cell.bytes());
+    speech.append_comparable(sql, target.columns[parts[index].column], parts[index], cell.bytes());
   };
   const auto name_of = [&](std::size_t index) {
     return speech.quote(target.columns[parts[index].column].name);
@@ -94,6 +86,35 @@ std::size_t append_key_condition(statement& sql, const dialect& speech, const ta
   }
   sql << ")";
   return taken;
+}
+
+// Comparing rows with `>` would be shorter, but MySQL then reads the index from its start.
+void append_range_condition(statement& sql, const dialect& speech, const table& target,
+                            const key_range& within) {
+  const std::vector<key_part>& parts = target.key().parts;
+  const auto append_limit = [&](const row_key& key, std::string_view beyond,
+                                std::string_view last) {
+    const std::vector<value> cells = key.parts();
+    const auto compare = [&](std::size_t index, std::string_view relation) {
+      const column& of = target.columns[parts[index].column];
+      speech.append_bound(sql << speech.quote(of.name) << relation, of, parts[index],
+                          cells[index].bytes());
+    };
+    sql << " AND (";
+    for (std::size_t index = 0; index + 1 < parts.size(); ++index) {
+      compare(index, beyond);
+      sql << " OR ";
+      compare(index, " = ");
+      sql << " AND (";
+    }
+    compare(parts.size() - 1, last);
+    sql << std::string(parts.size(), ')');
+  };
+  sql << "1 = 1";
+  if (within.after)
+    append_limit(*within.after, " > ", " > ");
+  if (within.last)
+    append_limit(*within.last, " < ", " <= ");
 }
 
 std::size_t append_probe(statement& sql, const dialect& speech, const table& target,

@@ -1,6 +1,24 @@
 #include "connectors/sql/dialect.hpp"
 
+#include "core/text.hpp"
+
 namespace penstock {
+
+void dialect::append_bound(statement& sql, const column& of, const key_part& part,
+                           std::string_view bytes) const {
+  append_comparable(sql, of, part, bytes);
+}
+
+void dialect::append_comparable(statement& sql, const column& of, const key_part& part,
+                                std::string_view bytes) const {
+  const wrapping around = comparable(of, part);
+  append_value(sql << around.before, of, bytes);
+  sql << around.after;
+}
+
+bool dialect::is_plain_text(std::string_view bytes) {
+  return is_utf8(bytes) && printable(bytes) == bytes;
+}
 
 std::string dialect::name_of(const table_name& name) const {
   return name.database.empty() ? quote(name.table) : quote(name.database) + "." + quote(name.table);

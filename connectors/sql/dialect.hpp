@@ -30,6 +30,24 @@ public:
   [[nodiscard]] virtual std::string quote(std::string_view identifier) const = 0;
   /// Requires a present value. Whatever its bytes are, they stay a value.
   virtual void append_value(statement& sql, const column& of, std::string_view bytes) const = 0;
+  /// The same within a line of a script, with no placeholder and no control character.
+  [[nodiscard]] virtual std::string literal(const column& of, std::string_view bytes) const = 0;
+  /// A condition that a text column has just these characters, whatever its collation.
+  [[nodiscard]] virtual std::string same_bytes(const std::string& name,
+                                               const std::string& text) const = 0;
+  /// Lines that a script needs before such values.
+  [[nodiscard]] virtual std::string script_settings() const = 0;
+  /// Appends a value that compares with its column as ORDER BY does.
+  virtual void append_bound(statement& sql, const column& of, const key_part& part,
+                            std::string_view bytes) const;
+  /// What follows a column in ORDER BY, where its index need not have the column's own order.
+  [[nodiscard]] virtual std::string ordering(const key_part& /*part*/) const { return {}; }
+  [[nodiscard]] virtual bool can_hash() const { return false; }
+  /// An aggregate for `checksum::sum`. Requires `can_hash`.
+  [[nodiscard]] virtual std::string hash_sum(const table& /*of*/,
+                                             std::span<const std::size_t> /*columns*/) const {
+    return {};
+  }
   /// Makes a column come back with nothing lost.
   [[nodiscard]] virtual wrapping readable(const column& of) const = 0;
   /// Makes a value compare with the column as the index does.
@@ -57,10 +75,14 @@ public:
   [[nodiscard]] virtual bool alters_freely() const = 0;
 
   [[nodiscard]] std::string name_of(const table_name& name) const;
+  void append_comparable(statement& sql, const column& of, const key_part& part,
+                         std::string_view bytes) const;
   /// The names of a key's columns, with commas.
   [[nodiscard]] std::string key_columns(const table& target) const;
 
 protected:
+  /// Whether every client and terminal passes it on as it is.
+  [[nodiscard]] static bool is_plain_text(std::string_view bytes);
   /// Quotes as the standard does: the mark is doubled within.
   [[nodiscard]] static std::string enclose(std::string_view identifier, char mark);
 };

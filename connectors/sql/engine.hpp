@@ -3,6 +3,8 @@
 #include "connectors/sql/connection.hpp"
 #include "connectors/sql/dialect.hpp"
 
+#include <chrono>
+#include <optional>
 #include <set>
 #include <span>
 #include <string>
@@ -55,6 +57,15 @@ public:
   [[nodiscard]] virtual std::vector<std::string>
   grants(std::span<const permission> /*needed*/) const {
     return {};
+  }
+
+  /// As `table_reader` describes them. The estimate is nothing where rows must be counted.
+  [[nodiscard]] virtual std::optional<std::int64_t> estimate_rows(const table_name& /*name*/) {
+    return std::nullopt;
+  }
+  [[nodiscard]] virtual std::int64_t count_running_statements() { return 0; }
+  [[nodiscard]] virtual std::optional<std::chrono::seconds> replica_lag() {
+    return std::chrono::seconds{};
   }
 
   /// Lasting settings, made before a job first writes.

@@ -25,21 +25,6 @@ using json = nlohmann::ordered_json;
   }};
 }
 
-named_values decode_values(const json& object) {
-  named_values values;
-  for (const auto& [name, cell] : object.items()) {
-    if (cell.is_null())
-      values.push_back({name, std::nullopt});
-    else if (cell.is_string())
-      values.push_back({name, cell.get<std::string>()});
-    else if (auto bytes = from_base64(cell.at("base64").get<std::string>()))
-      values.push_back({name, std::move(bytes)});
-    else
-      throw std::invalid_argument{"not base64"};
-  }
-  return values;
-}
-
 named_values name_key(const table& of, const row_key& key) {
   named_values values;
   for (const value& cell : key.parts())

@@ -33,18 +33,24 @@ std::vector<column> partition_key() {
   return {job(), text("stream", 64), text("topic", 512), integer("number")};
 }
 
+std::vector<column> key_of_a_row() {
+  return {job(), text("table_schema", 128), text("table_name", 128), text("id", 64)};
+}
+
 } // namespace
 
 own_tables::own_tables(bool has_databases)
     : owners{define(has_databases, "owners", partition_key(), {integer("token")})},
       checkpoints{define(has_databases, "checkpoints", partition_key(),
                          {integer("next_offset"), integer("fingerprint"), text("stopped")})},
-      held{define(has_databases, "held",
-                  {job(), text("table_schema", 128), text("table_name", 128), text("id", 64)},
-                  {text("reason", 16), text("record")})},
+      held{define(has_databases, "held", key_of_a_row(), {text("reason", 16), text("record")})},
       nodes{define(has_databases, "nodes", {job(), text("node", 64)},
                    {integer("seen_at"), text("record")})},
       jobs{define(has_databases, "jobs", {job()}, {text("record")})},
+      differences{define(has_databases, "differences", key_of_a_row(),
+                         {text("kind", 16), integer("stamp"), text("record")})},
+      verified{define(has_databases, "verified", partition_key(),
+                      {integer("next_offset"), integer("fingerprint"), integer("gap")})},
       meta{define(has_databases, "meta", {text("name", 64)}, {text("value")})} {}
 
 } // namespace penstock

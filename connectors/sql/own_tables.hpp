@@ -9,15 +9,17 @@ namespace penstock {
 /// What Penstock keeps in a target, beside the data, so that both are restored or fail over
 /// together. The columns and their order are a stored format.
 struct own_tables {
-  static constexpr int format_version = 2;
+  static constexpr int format_version = 3;
   /// Each format has only added tables. This one added `nodes` and `jobs`.
   static constexpr int first_with_nodes = 2;
+  /// This one added `differences` and `verified`.
+  static constexpr int first_with_findings = 3;
 
   explicit own_tables(bool has_databases);
 
   /// In the order to create them: once `meta` has the version, the others exist.
-  [[nodiscard]] std::array<const table*, 6> all() const {
-    return {&owners, &checkpoints, &held, &nodes, &jobs, &meta};
+  [[nodiscard]] std::array<const table*, 8> all() const {
+    return {&owners, &checkpoints, &held, &nodes, &jobs, &differences, &verified, &meta};
   }
 
   /// (job, stream, topic, number), token
@@ -31,6 +33,10 @@ struct own_tables {
   table nodes;
   /// (job), record
   table jobs;
+  /// (job, table_schema, table_name, id), kind, stamp, record
+  table differences;
+  /// (job, stream, topic, number), next_offset, fingerprint, gap
+  table verified;
   /// (name), value
   table meta;
 };

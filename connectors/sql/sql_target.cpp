@@ -2,7 +2,10 @@
 
 #include "connectors/sql/alterations.hpp"
 #include "connectors/sql/held_record.hpp"
+#include "connectors/sql/sql_findings.hpp"
+#include "connectors/sql/sql_reader.hpp"
 #include "connectors/sql/sql_records.hpp"
+#include "connectors/sql/sql_script.hpp"
 #include "connectors/sql/sql_transaction.hpp"
 #include "core/text.hpp"
 
@@ -40,7 +43,10 @@ public:
         own_{server_->speech().has_databases()}, rows_{server_->session(), server_->speech()},
         held_{*server_, own_.held, job}, store_{*server_, own_, job},
         records_{*server_, own_, job,
-                 [this] { return stored_version() >= own_tables::first_with_nodes; }} {}
+                 [this] { return stored_version() >= own_tables::first_with_nodes; }},
+        findings_{*server_, store_, own_, job,
+                  [this] { return stored_version() >= own_tables::first_with_findings; }},
+        reader_{*server_}, script_{server_->speech()} {}
 
   [[nodiscard]] bool has_lanes() const override { return server_->has_lanes(); }
 
@@ -99,6 +105,10 @@ public:
   std::vector<row> read_rows(const table& of, std::span<const row_key> keys) override {
     return rows_.read(of, keys, lock_mode::none);
   }
+
+  table_reader& reader() override { return reader_; }
+  [[nodiscard]] const row_script& script() const override { return script_; }
+  finding_records& findings() override { return findings_; }
 
   ddl_speller speller() override {
     return [speech = &server_->speech(), collations = server_->collations()](
@@ -185,6 +195,9 @@ private:
   held_table held_;
   sql_transaction store_;
   sql_records records_;
+  sql_findings findings_;
+  sql_reader reader_;
+  sql_script script_;
   int version_ = 0;
 };
 

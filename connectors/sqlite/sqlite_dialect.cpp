@@ -23,6 +23,27 @@ public:
     sql.parameters.push_back({.type = of.type, .bytes = std::string{bytes}});
   }
 
+  [[nodiscard]] std::string literal(const column& of, std::string_view bytes) const override {
+    if (of.holds_number() && plain_decimal(bytes))
+      return std::string{bytes};
+    if (of.holds_bytes())
+      return "X'" + to_hex(bytes) + "'";
+    return is_plain_text(bytes) ? enclose(bytes, '\'') : "CAST(X'" + to_hex(bytes) + "' AS TEXT)";
+  }
+
+  [[nodiscard]] std::string same_bytes(const std::string& name,
+                                       const std::string& text) const override {
+    return name + " = " + text + " COLLATE BINARY";
+  }
+
+  [[nodiscard]] std::string script_settings() const override {
+    return "PRAGMA foreign_keys = OFF;\n";
+  }
+
+  [[nodiscard]] std::string ordering(const key_part& part) const override {
+    return comparable({}, part).after;
+  }
+
   [[nodiscard]] wrapping readable(const column&) const override { return {}; }
 
   [[nodiscard]] wrapping comparable(const column&, const key_part& part) const override {

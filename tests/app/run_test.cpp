@@ -30,7 +30,7 @@ TEST_CASE("a run's counts add up, each change under its first outcome") {
   CHECK_THAT(done.err, mentions("no rule matches shop.other") && !mentions("secret"));
 }
 
-TEST_CASE("a key change is a delete and a write, and both keys are remembered") {
+TEST_CASE("a key change is a delete and a write, and the node remembers its offset") {
   trial job{GENERATE(from_range(engines())), badges};
   job.settings = R"(state_dir = "state")";
   job.input += "\npartitioned_by = \"table\"";
@@ -41,7 +41,6 @@ TEST_CASE("a key change is a delete and a write, and both keys are remembered") 
   CHECK(job.rows("badge") == lines{"2|a"});
 
   const node_state state{job.folder.path() / "state"};
-  CHECK(state.shadow_keys({job.target.is_sqlite() ? "" : job.target.name(), "badge"}).size() == 2);
   CHECK(state.offsets().at({"p0"}).resume_at.offset == 2);
 }
 

@@ -1,4 +1,4 @@
-#include "tests/rig/trial.hpp"
+#include "tests/rig/sourced_trial.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/topic.hpp"
 
@@ -6,24 +6,6 @@
 
 namespace penstock::test {
 namespace {
-
-/// A job whose source is a database on the same engine, with the same table.
-struct sourced_trial : trial {
-  sourced_trial(const std::string& engine, const std::string& definition)
-      : trial{engine, {definition}}, source{engine} {
-    source.run(definition);
-    from = source.name() + ".*";
-  }
-
-  void list_source() { settings += fmt::format("\n[sources.old]\nurl = \"{}\"", source.url()); }
-
-  [[nodiscard]] std::string from_source(std::string message) const {
-    return message.replace(message.find("shop"), 4, source.name());
-  }
-  void publish(int partition, const std::string& message) { send(partition, from_source(message)); }
-
-  database source;
-};
 
 const std::string crates = "CREATE TABLE crate (id INT PRIMARY KEY, qty INT)";
 const std::string first_move = update("crate", R"({"id":"41","qty":"7"})", R"({"id":"40"})");

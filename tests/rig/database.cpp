@@ -38,7 +38,8 @@ database::~database() {
   try {
     mysql_connection cleaner{address()};
     cleaner.run({"DROP DATABASE " + name_});
-    for (const char* table : {"owners", "checkpoints", "held", "nodes", "jobs"})
+    for (const char* table :
+         {"owners", "checkpoints", "held", "nodes", "jobs", "differences", "verified"})
       cleaner.run({fmt::format("DELETE FROM {} WHERE job LIKE '{}%'", own(table), name_)});
   } catch (const std::exception&) { // NOLINT(bugprone-empty-catch): no job may have run here yet.
   }

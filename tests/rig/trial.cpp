@@ -20,21 +20,21 @@ void trial::send(int partition, const std::string& message) {
 }
 
 std::filesystem::path trial::write_job_file() {
+  const std::string stream =
+      input.empty() ? "" : fmt::format("[stream]\n{}\nformat = \"{}\"", input, format);
   return folder.write(unique_name() + ".toml",
                       fmt::format(R"(name = "{0}"
 {1}
-[stream]
 {2}
-format = "{3}"
 [targets.new]
-url = "{4}"
-{5}
+url = "{3}"
+{4}
 [[tables]]
-from = "{6}"
+from = "{5}"
 to = "{0}.{{table}}"
-{7}
+{6}
 )",
-                                  target.name(), settings, input, format, url,
+                                  target.name(), settings, stream, url,
                                   lanes ? fmt::format("lanes = {}", *lanes) : "", from, rules));
 }
 

@@ -38,6 +38,7 @@ public:
   scratch_folder folder;
 
   std::string settings;
+  /// Empty for a job with no stream.
   std::string input = R"(files = ["p0", "p1", "p2"])";
   std::string format = "canal";
   std::string url = target.url();

@@ -11,51 +11,14 @@ namespace {
 
 namespace fs = std::filesystem;
 
-row_key key_of(const std::string& text) {
-  return row_key{std::vector{value{text}, value{""}}};
-}
-
-void add_keys(node_state& state, const table_name& name, const std::vector<row_key>& keys) {
-  const table destination{{.name = name, .unique_keys = {{.primary = true}}}, 0};
-  batch changed{.destination = &destination};
-  for (const row_key& key : keys)
-    changed.changes.push_back({.key = key});
-  state.add_shadow_keys(changed);
-}
-
 std::map<fs::path, std::string> files_in(const fs::path& folder) {
   std::map<fs::path, std::string> files;
-  for (const fs::path& file : fs::directory_iterator{folder})
-    files[file] = read_file(file);
+  for (const fs::path& file : fs::recursive_directory_iterator{folder})
+    files[file] = fs::is_directory(file) ? "" : read_file(file);
   return files;
 }
 
-const table_name orders{"shop", "orders"};
 const checkpoint_map some_offsets{{{"shop", 3}, {.resume_at = {.offset = 7}}}};
-
-TEST_CASE("shadow keys form an ordered set that outlives the node") {
-  const scratch_folder folder;
-  const std::vector keys{key_of("9"), key_of("10"), key_of({'\0', '\xFF', '\0'}),
-                         key_of(std::string(255, '\xFF')), key_of(std::string(600, 'x'))};
-  {
-    node_state state{folder.path()};
-    add_keys(state, orders, {keys[4], keys[1], keys[0]});
-    add_keys(state, orders, {keys[1], keys[3], keys[2]});
-    CHECK(state.shadow_keys(orders) == keys);
-  }
-  CHECK(node_state{folder.path()}.shadow_keys(orders) == keys);
-}
-
-TEST_CASE("tables whose names run together keep their shadow keys apart") {
-  const scratch_folder folder;
-  node_state state{folder.path()};
-  const std::vector<table_name> tables{{"a", "bc"}, {"ab", "c"}, {"a", "b"}, {"", "a.b"}};
-  for (const table_name& name : tables)
-    add_keys(state, name, {key_of(name.table)});
-  for (const table_name& name : tables)
-    CHECK(state.shadow_keys(name) == std::vector{key_of(name.table)});
-  CHECK(state.offsets().empty());
-}
 
 TEST_CASE("each partition keeps its last saved offset") {
   const scratch_folder folder;

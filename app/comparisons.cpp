@@ -1,0 +1,189 @@
+#include "app/comparisons.hpp"
+
+#include "app/terminal.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <future>
+
+namespace penstock {
+namespace {
+
+constexpr std::chrono::milliseconds glance_interval{100};
+
+/// Before any thread starts, so that none ends the process with status 0.
+stop_signals deferred_signals() {
+  stop_signals signals;
+  signals.defer();
+  return signals;
+}
+
+extent_of_check extent_of(const verify_options& options) {
+  if (options.changed || options.known)
+    return options.changed ? extent_of_check::changed : extent_of_check::known;
+  return options.resume ? extent_of_check::rest : extent_of_check::everything;
+}
+
+[[noreturn]] void refuse(std::string what, std::string fix) {
+  throw failure{{.what = std::move(what), .effect = "nothing was compared", .fix = std::move(fix)}};
+}
+
+/// Reading needs no unique index, and a table that another tool loaded may well have duplicates.
+void assume_key(table_schema& definition, const rule& by) {
+  unique_key assumed;
+  for (const std::string& name : by.key) {
+    const auto at = definition.find_column(name);
+    if (!at)
+      return;
+    definition.columns[*at].nullable = false; // The comparison looks for NULL itself.
+    assumed.parts.push_back({.column = *at, .collation = definition.columns[*at].collation});
+  }
+  if (!assumed.parts.empty())
+    definition.unique_keys.push_back(std::move(assumed));
+}
+
+/// A comparison needs no order among changes, so the catalog is told of one partition.
+std::shared_ptr<const catalog> bind(const job_target& each, comparisons::purpose aim,
+                                    std::vector<diagnostic>& refusals) {
+  const naming names = each.link->names();
+  std::vector<table_schema> definitions = each.link->describe(each.rules);
+  for (table_schema& definition : definitions)
+    for (const rule& by : each.rules)
+      if (aim == comparisons::purpose::reading && names.reaches(by, definition.name))
+        assume_key(definition, by);
+  auto tables =
+      std::make_shared<const catalog>(each.rules, std::move(definitions), names,
+                                      partitioning::single, refusals, catalog_terms{true});
+  std::erase_if(refusals, [](const diagnostic& found) { return found.level != severity::error; });
+  for (diagnostic& refusal : refusals)
+    refusal.effect = "it is skipped";
+  return tables;
+}
+
+} // namespace
+
+comparisons::comparisons(const invocation& call, const verify_options& options, purpose aim)
+    : signals_{deferred_signals()}, job{call.job_file}, extent{extent_of(options)} {
+  const pace time{stop_.get_token(), options.timeout
+                                         ? std::optional{pace::clock::now() + *options.timeout}
+                                         : std::nullopt};
+  job.choose_target(options.target);
+  if (!job.passed())
+    return;
+  if (job.plan->sources.empty())
+    job.attempt({}, [] {
+      refuse("the job has no [sources]", "add the source database, as `url` under [sources.NAME]");
+    });
+  job.plan->verify.rows_per_second =
+      options.rows_per_second.value_or(job.plan->verify.rows_per_second);
+  job.reach_targets();
+  for (const job_target& each : job.targets)
+    if (job.passed())
+      job.attempt({}, [&] { open(each, options, aim, time); });
+
+  const bool has_tables = std::ranges::any_of(
+      targets, [](const comparison& each) { return !each.asked.pairs.empty(); });
+  is_ready_ = job.passed() && has_tables;
+  if (job.passed() && !has_tables)
+    job.problems.push_back({.what = "there is no table to compare",
+                            .effect = "nothing was compared",
+                            .fix = "correct `from`, `to` or --table, and the users' rights"});
+  for (const comparison& each : targets)
+    std::ranges::copy(each.asked.problems, std::back_inserter(job.problems));
+}
+
+void comparisons::open(const job_target& each, const verify_options& options, purpose aim,
+                       const pace& time) {
+  std::vector<diagnostic> refusals;
+  comparison& opened = targets.emplace_back(
+      subject{*job.plan, each.address, each.job_name, bind(each, aim, refusals), options.table},
+      time);
+  if (options.table.empty() || opened.asked.pairs.empty())
+    std::ranges::copy(refusals, std::back_inserter(opened.asked.problems));
+  for (diagnostic& problem : opened.asked.problems)
+    if (job.targets.size() > 1)
+      problem.what = fmt::format("target {}: {}", each.address.name, problem.what);
+  if (aim == purpose::writing)
+    for (const diagnostic& problem : each.link->check(*opened.asked.about.tables))
+      job.problems.push_back(problem);
+  check_extent(opened);
+}
+
+void comparisons::check_extent(comparison& opened) {
+  inquiry& asked = opened.asked;
+  if (extent == extent_of_check::changed && !asked.feed)
+    refuse(fmt::format("no stream of this job has been applied to target {}, as far as this user "
+                       "can see, so nothing tells which keys have changed",
+                       asked.about.address.name),
+           "compare all rows, or the earlier findings with --known");
+  if (extent == extent_of_check::changed || !asked.feed)
+    return;
+  try {
+    std::ignore = asked.feed->extents();
+  } catch (const failure& away) {
+    asked.feed.reset();
+    asked.problems.push_back(
+        {.where = away.problem().where,
+         .what = "the stream cannot be read: " + away.problem().what,
+         .effect = "a change that the job has yet to apply is reported as a difference",
+         .level = severity::warning});
+  }
+}
+
+void comparisons::compare() {
+  attend([&] {
+    for (comparison& each : targets) {
+      each.result = verify(each.asked, each.journal, extent, gauge_);
+      std::ranges::copy(each.result.problems, std::back_inserter(job.problems));
+    }
+  });
+}
+
+void comparisons::compare_again() {
+  attend([&] {
+    for (comparison& each : targets) {
+      verification again = verify(each.asked, each.journal, extent_of_check::known, gauge_);
+      if (!has_errors(again.problems) || !again.findings.empty())
+        each.result.findings = std::move(again.findings);
+      for (diagnostic& problem : again.problems)
+        if (std::ranges::count(job.problems, problem) == 0)
+          job.problems.push_back(std::move(problem));
+    }
+  });
+}
+
+void comparisons::attend(const std::function<void()>& work) {
+  progress_bar bar;
+  auto done = std::async(std::launch::async, work);
+  while (done.wait_for(glance_interval) != std::future_status::ready) {
+    bar.show(gauge_.rows_done, gauge_.rows_expected, gauge_.mismatches);
+    if (signals_.take() && !stop_.request_stop())
+      std::quick_exit(static_cast<int>(exit_status::failed));
+  }
+  done.get();
+}
+
+verdict_counts comparisons::count() const {
+  verdict_counts counts;
+  for (const comparison& each : targets)
+    for (const finding& found : each.result.findings)
+      ++counts[found.kind];
+  return counts;
+}
+
+std::int64_t comparisons::count_unequal() const {
+  std::int64_t total = 0;
+  for (const comparison& each : targets)
+    total += std::ssize(each.result.findings);
+  return total;
+}
+
+exit_status comparisons::status() const {
+  verdict_counts counts = count();
+  if (total_differences(counts) > 0)
+    return exit_status::rows_held;
+  return job.passed() && counts[verdict::unchecked] == 0 ? exit_status::done : exit_status::failed;
+}
+
+} // namespace penstock

@@ -1,0 +1,180 @@
+#include "connectors/sql/sql_findings.hpp"
+
+#include "connectors/held_json.hpp"
+#include "connectors/sql/held_record.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+
+namespace penstock {
+namespace {
+
+using json = nlohmann::ordered_json;
+
+constexpr std::size_t rows_in_a_transaction = 1000;
+
+enum difference_column : std::uint8_t {
+  schema_at = 1,
+  table_at,
+  id_at,
+  kind_at,
+  stamp_at,
+  record_at
+};
+enum mark_column : std::uint8_t { topic_at = 2, number_at, offset_at, fingerprint_at, gap_at };
+
+std::int64_t number_in(value cell) {
+  return parse_number<std::int64_t>(cell.bytes()).value();
+}
+
+/// A later release, in a rolling upgrade, may know more kinds.
+verdict verdict_in(value cell) {
+  return parse_verdict(cell.bytes()).value_or(verdict::pending);
+}
+
+finding from_row(const row& stored) {
+  const json record = json::parse(stored[record_at].bytes());
+  finding entry{
+      .table = {std::string{stored[schema_at].bytes()}, std::string{stored[table_at].bytes()}},
+      .kind = verdict_in(stored[kind_at]),
+      .columns = record.at("columns"),
+      .calm_rounds = record.at("calm_rounds"),
+      .restless_rounds = record.at("restless_rounds"),
+      .stamp = number_in(stored[stamp_at])};
+  const named_values key = decode_values(record.at("key"));
+  std::vector<value> parts;
+  for (const auto& [name, bytes] : key) {
+    entry.key_columns.push_back(name);
+    parts.emplace_back(bytes.value());
+  }
+  entry.key = row_key{parts};
+  return entry;
+}
+
+template <class Visit>
+void for_each_page(std::span<const finding> rest, Visit visit) {
+  while (!rest.empty()) {
+    const auto page = rest.first(std::min(rest.size(), rows_in_a_transaction));
+    visit(page);
+    rest = rest.subspan(page.size());
+  }
+}
+
+} // namespace
+
+sql_findings::sql_findings(engine& server, transaction& store, const own_tables& own,
+                           std::string job, std::function<bool()> are_there)
+    : server_{&server}, store_{&store}, own_{&own}, job_{std::move(job)},
+      are_there_{std::move(are_there)}, rows_{server.session(), server.speech()} {}
+
+bool sql_findings::is_writable() {
+  const std::array written{&own_->differences, &own_->verified};
+  return are_there_() && server_->check(written, {}).empty();
+}
+
+std::vector<finding> sql_findings::list() {
+  std::vector<finding> all;
+  if (!are_there_())
+    return all;
+  const table& own = own_->differences;
+  for (const row& stored : rows_.fetch(own, of_job(rows_.select(own), own))) {
+    try {
+      all.push_back(from_row(stored));
+    } catch (const std::exception&) { // Its message may quote the key.
+      throw failure{{.where = to_string(own.name),
+                     .what = fmt::format("record {} is damaged", stored[id_at].bytes()),
+                     .effect = "there is no verdict",
+                     .fix = "delete that record, and run a full `penstock verify`"}};
+    }
+  }
+  return all;
+}
+
+verdict_counts sql_findings::count() {
+  verdict_counts counts;
+  if (!are_there_())
+    return counts;
+  const table& own = own_->differences;
+  const statement start{
+      fmt::format("SELECT kind, COUNT(*) FROM {} WHERE ", server_->speech().name_of(own.name))};
+  for (const row& found : server_->session().run(of_job(start, own) << " GROUP BY kind"))
+    counts[verdict_in(found[0])] += number_in(found[1]);
+  return counts;
+}
+
+void sql_findings::write(std::span<const finding> findings) {
+  for_each_page(findings, [&](std::span<const finding> page) {
+    std::vector<row> images;
+    for (const finding& entry : page)
+      images.push_back(to_row(entry));
+    rows_.write(own_->differences, images);
+  });
+}
+
+void sql_findings::erase(std::span<const finding> findings) {
+  const table& own = own_->differences;
+  for_each_page(findings, [&](std::span<const finding> page) {
+    std::vector<row_key> keys;
+    std::map<row_key, std::int64_t> stamps;
+    for (const finding& entry : page)
+      stamps[keys.emplace_back(own.key(), to_row(entry))] = entry.stamp;
+    transaction_scope scope{*store_};
+    std::vector<row_key> unchanged;
+    for (const row& stored : rows_.read(own, keys, lock_mode::exclusive))
+      if (row_key key{own.key(), stored}; stamps.at(key) == number_in(stored[stamp_at]))
+        unchanged.push_back(std::move(key));
+    rows_.remove(own, unchanged);
+    scope.commit();
+  });
+}
+
+mark_map sql_findings::read_marks() {
+  return are_there_() ? fetch_marks(lock_mode::none) : mark_map{};
+}
+
+void sql_findings::write_marks(const mark_map& marks) {
+  std::vector<row> images;
+  for (const auto& [partition, mark] : marks)
+    images.emplace_back(
+        std::array{value{job_}, value{""}, value{partition.topic},
+                   value{std::to_string(partition.number)}, value{std::to_string(mark.at.offset)},
+                   value{std::to_string(mark.at.fingerprint)}, value{std::to_string(mark.gap)}});
+  rows_.write(own_->verified, images);
+}
+
+void sql_findings::advance_marks(const mark_map& seen, const mark_map& reached) {
+  transaction_scope scope{*store_};
+  const mark_map stored = fetch_marks(lock_mode::exclusive);
+  write_marks(marks_to_advance(seen, reached, stored, store_->read_checkpoints()));
+  scope.commit();
+}
+
+statement sql_findings::of_job(statement query, const table& own) const {
+  server_->speech().append_value(query << "job = ", own.columns[0], job_);
+  return query;
+}
+
+row sql_findings::to_row(const finding& entry) const {
+  const json record{{"key", encode_values(name_key(entry))},
+                    {"columns", entry.columns},
+                    {"calm_rounds", entry.calm_rounds},
+                    {"restless_rounds", entry.restless_rounds}};
+  return row{std::array{value{job_}, value{entry.table.database}, value{entry.table.table},
+                        value{held_id(shelf::rows, entry.key)}, value{to_string(entry.kind)},
+                        value{std::to_string(entry.stamp)}, value{record.dump()}}};
+}
+
+mark_map sql_findings::fetch_marks(lock_mode lock) {
+  const table& own = own_->verified;
+  statement query = of_job(rows_.select(own), own);
+  mark_map marks;
+  for (const row& stored : rows_.fetch(own, query << server_->speech().locking(lock)))
+    marks[{std::string{stored[topic_at].bytes()},
+           static_cast<std::int32_t>(number_in(stored[number_at]))}] = {
+        .at = {number_in(stored[offset_at]), number_in(stored[fingerprint_at])},
+        .gap = number_in(stored[gap_at])};
+  return marks;
+}
+
+} // namespace penstock

@@ -1,0 +1,99 @@
+#include "migration/changed_keys.hpp"
+
+#include "connectors/tokens.hpp"
+
+#include <fmt/core.h>
+
+#include <set>
+
+namespace penstock {
+namespace {
+
+/// A key that changes often is compared once for each such window.
+constexpr std::size_t keys_in_a_window = 100'000;
+
+diagnostic gap_in(const partition_id& partition, const std::string& why) {
+  return {.where = to_string(partition),
+          .what = "not all keys that changed are known: " + why,
+          .effect = "the changed keys alone prove nothing until a full comparison has finished",
+          .fix = "run `penstock verify` without --changed"};
+}
+
+class window {
+public:
+  window(inquiry& asked, docket& cases, const std::function<void()>& relieve)
+      : asked_{&asked}, cases_{&cases}, relieve_{&relieve}, marks_{asked.read_marks()} {}
+
+  changed_keys_report run(const checkpoint_map& up_to) {
+    stretch_map wanted;
+    for (const auto& [partition, point] : up_to) {
+      wanted[partition] = {marks_[partition].at, point.resume_at};
+      if (marks_[partition].gap != 0)
+        gaps_[partition] = "the job was rewound, or messages had expired or were skipped";
+    }
+    try {
+      asked_->feed.value().recall(wanted, asked_->time, [&](const key_news& news) { take(news); });
+      compare();
+    } catch (const docket_is_full&) {
+      report_.is_cut_short = true;
+    }
+    for (const auto& [partition, why] : gaps_)
+      report_.gaps.push_back(gap_in(partition, why));
+    return report_;
+  }
+
+private:
+  struct docket_is_full : std::exception {};
+
+  void take(const key_news& news) {
+    verified_mark& mark =
+        reached_.try_emplace(news.partition, marks_[news.partition]).first->second;
+    mark.at = news.reached;
+    if (!news.gap.empty()) {
+      mark.gap = draw_token();
+      gaps_[news.partition] = news.gap;
+    }
+    for (const auto& [destination, key] : news.keys)
+      if (const table_pair* pair = asked_->find_pair(destination->name))
+        count_ += keys_[pair].insert(key).second ? 1U : 0U;
+    if (count_ >= keys_in_a_window)
+      compare();
+  }
+
+  void compare() {
+    const auto is_full = [&] {
+      return cases_->count(true) + cases_->count(false) >=
+             asked_->about.plan.verify.max_differences;
+    };
+    if (count_ > 0 && is_full())
+      (*relieve_)();
+    if (count_ > 0 && is_full())
+      throw docket_is_full{};
+    for (const auto& [pair, keys] : std::exchange(keys_, {}))
+      cases_->add(*pair, asked_->compare_keys(*pair, std::vector(keys.begin(), keys.end())));
+    report_.keys_compared += static_cast<std::int64_t>(std::exchange(count_, 0));
+    cases_->save();
+    asked_->advance_marks(marks_, reached_);
+    for (const auto& [partition, mark] : std::exchange(reached_, {}))
+      marks_[partition] = mark;
+  }
+
+  inquiry* asked_;
+  docket* cases_;
+  const std::function<void()>* relieve_;
+  mark_map marks_;
+  mark_map reached_;
+  std::map<const table_pair*, std::set<row_key>> keys_;
+  std::size_t count_ = 0;
+  std::map<partition_id, std::string> gaps_;
+  changed_keys_report report_;
+};
+
+} // namespace
+
+changed_keys_report compare_changed_keys(inquiry& asked, docket& cases, const checkpoint_map& up_to,
+                                         const std::function<void()>& relieve) {
+  return window{asked, cases, relieve}.run(up_to);
+}
+
+} // namespace penstock

@@ -1,0 +1,126 @@
+#include "migration/inquiry.hpp"
+
+#include "connectors/registry.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace penstock {
+namespace {
+
+diagnostic skipped(const feeder& from, std::string what, std::string fix) {
+  return {from.by->location, std::move(what),
+          fmt::format("table {} is skipped", to_string(from.name)), std::move(fix)};
+}
+
+} // namespace
+
+inquiry::inquiry(subject given, pace limits)
+    : about{std::move(given)}, time{std::move(limits)},
+      sources_{about.plan.sources, about.job_name, *about.tables}, sides{reopen()},
+      brake{about.plan, about.address}, is_writable{sides.link().findings().is_writable()} {
+  for (const table* destination : about.tables->tables())
+    if (covers(destination->name))
+      add_pair(*destination);
+  for (const feeder& from : sources_.strays())
+    if (const table_name name = about.tables->destination(*from.by, from.name); covers(name))
+      problems.push_back(skipped(
+          from,
+          fmt::format("the source's {} goes to {}, which the target lacks or has no key for",
+                      to_string(from.name), to_string(name)),
+          "create that table, or exclude it"));
+  if (about.only.empty())
+    check_ignored_columns();
+  if (about.plan.stream && !read_checkpoints().empty())
+    feed.emplace(about.plan, *about.tables);
+}
+
+both_sides inquiry::reopen() const {
+  return {open_target(about.address, about.job_name), sources_};
+}
+
+const table_pair* inquiry::find_pair(const table_name& name) const {
+  const auto found = places_.find(name);
+  return found == places_.end() ? nullptr : &pairs[found->second];
+}
+
+bool inquiry::covers(const table_name& name) const {
+  const auto dot = about.only.find('.');
+  const table_name pattern{dot == std::string::npos ? "*" : about.only.substr(0, dot),
+                           about.only.substr(dot + 1)};
+  const naming names = about.tables->names();
+  return about.only.empty() || glob_matches(names.fold(pattern), names.fold(name));
+}
+
+std::vector<mismatch> inquiry::compare_keys(const table_pair& pair, std::span<const row_key> keys) {
+  std::vector<mismatch> found;
+  while (!keys.empty()) {
+    const auto page = keys.first(std::min(keys.size(), pair.page_rows));
+    brake.await_calm(time);
+    std::ranges::move(time.persist([&] { return sides.compare_keys(pair, page); }),
+                      std::back_inserter(found));
+    brake.pay(std::ssize(page), time);
+    keys = keys.subspan(page.size());
+  }
+  return found;
+}
+
+checkpoint_map inquiry::read_checkpoints() {
+  return time.persist([&] {
+    return sides.link().is_prepared() ? sides.link().store().read_checkpoints() : checkpoint_map{};
+  });
+}
+
+mark_map inquiry::read_marks() {
+  return time.persist([&] { return sides.link().findings().read_marks(); });
+}
+
+void inquiry::advance_marks(const mark_map& seen, const mark_map& reached) {
+  if (is_writable && about.only.empty() && !has_errors(problems) && !reached.empty())
+    time.persist([&] { sides.link().findings().advance_marks(seen, reached); });
+}
+
+void inquiry::add_pair(const table& destination) {
+  try {
+    table_pair pair = pair_table(destination, sides.link(), sides.sources());
+    for (const feeder& from : sources_.feeders_of(destination)) {
+      const table& source = from.definition.value();
+      if (about.plan.sources[from.server].is_at(about.address) && source.name == destination.name)
+        throw failure{skipped(from, "the source and the target are the same table",
+                              "correct a `url`, or the rule's `to`")};
+      if (!from.indexed)
+        problems.push_back(
+            {.where = from.by->location,
+             .what = fmt::format("the source's {} has no unique index on the key of {}",
+                                 to_string(from.name), to_string(destination.name)),
+             .effect =
+                 "unless another index starts with that key, each chunk reads the whole table",
+             .level = severity::warning});
+    }
+    places_[destination.name] = pairs.size();
+    pairs.push_back(std::move(pair));
+  } catch (const failure& refused) {
+    problems.push_back(refused.problem());
+  }
+}
+
+void inquiry::check_ignored_columns() {
+  for (const rule& by : about.tables->rules()) {
+    for (const std::string& name :
+         by.exclude ? std::span<const std::string>{} : std::span{by.ignore}) {
+      const auto has_it = [&](const table_schema& each) {
+        return about.tables->names().reaches(by, each.name) && each.find_column(name);
+      };
+      if (std::ranges::none_of(about.tables->definitions(), has_it))
+        problems.push_back(
+            {.where = by.location,
+             .what = fmt::format("`ignore` has {}, which no table of the rule has", name),
+             .effect = "nothing is ignored for it",
+             .fix = "give the column's name in the target",
+             .level = severity::warning});
+    }
+  }
+}
+
+} // namespace penstock

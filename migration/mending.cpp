@@ -1,0 +1,160 @@
+#include "migration/mending.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+namespace penstock {
+namespace {
+
+using finding_list = std::vector<const finding*>;
+
+/// Extra rows come first, since they may have the unique values that others need.
+std::map<const table_pair*, finding_list> by_table(const inquiry& asked,
+                                                   std::span<const finding> differences) {
+  std::map<const table_pair*, finding_list> grouped;
+  for (const verdict kind :
+       {verdict::extra, verdict::different, verdict::missing, verdict::duplicated})
+    for (const finding& each : differences)
+      if (each.kind == kind)
+        grouped[asked.find_pair(each.table)].push_back(&each);
+  return grouped;
+}
+
+template <class Visit>
+void for_each_page(const finding_list& all, std::size_t page_rows, Visit visit) {
+  for (std::size_t first = 0; first < all.size(); first += page_rows) {
+    std::vector<row_key> keys;
+    for (std::size_t index = first; index < std::min(first + page_rows, all.size()); ++index)
+      keys.push_back(all[index]->key);
+    visit(keys);
+  }
+}
+
+std::string plan_page(both_sides& sides, const table_pair& pair, std::span<const row_key> keys) {
+  const table& destination = pair.destination();
+  const row_script& script = sides.link().script();
+  const origin::rows source = sides.sources().find(destination, keys);
+  std::vector<mismatch> found =
+      pair.comparison.compare(source, sides.read_target(destination, keys));
+  std::ranges::stable_partition(found,
+                                [](const mismatch& each) { return each.kind == verdict::extra; });
+  std::string sql;
+  for (const mismatch& each : found) {
+    if (each.kind == verdict::extra)
+      sql += script.removal(destination, each.key);
+    else if (each.kind == verdict::missing)
+      sql += script.insertion(destination, source.find(each.key)->second.image);
+    else if (each.kind == verdict::different)
+      sql += script.update(destination, source.find(each.key)->second.image, each.columns);
+    else
+      sql += "-- Several source rows have one key, and are left as they are.\n";
+  }
+  return sql;
+}
+
+/// A person's repair may wait for a source that has no index on the key.
+class any_source final : public origin {
+public:
+  explicit any_source(source_tables& sources) : sources_{&sources} {}
+
+  rows read(const table& destination, std::span<const row_key> keys) override {
+    return sources_->find(destination, keys);
+  }
+  [[nodiscard]] bool deletes(const table& destination) const override {
+    return sources_->deletes(destination);
+  }
+
+private:
+  source_tables* sources_;
+};
+
+/// Removing every row before putting any back keeps their unique values out of each other's way.
+class undo_script {
+public:
+  explicit undo_script(const row_script& script) : script_{&script} {}
+
+  /// A row that is noted again keeps its first state: that commit may have been made.
+  void note(const table& of, std::span<const row_key> keys, std::span<const row> former) {
+    std::map<row_key, std::string> insertions;
+    for (const row& stored : former)
+      insertions[{of.key(), stored}] = script_->insertion(of, stored);
+    for (const row_key& key : keys) {
+      if (noted_.emplace(&of, key).second) {
+        removals_ += script_->removal(of, key);
+        insertions_ += insertions[key];
+      }
+    }
+  }
+
+  [[nodiscard]] std::string text() const {
+    return script_->opening() + removals_ + insertions_ + script_->closing();
+  }
+
+private:
+  const row_script* script_;
+  std::set<changed_key> noted_;
+  std::string removals_;
+  std::string insertions_;
+};
+
+/// Returns why rows could not be written.
+std::map<row_key, std::string> write_pages(inquiry& asked, const table_pair& pair,
+                                           const finding_list& wanted, std::size_t page_rows,
+                                           const repair_care& care) {
+  any_source source{asked.sides.sources()};
+  std::map<row_key, std::string> obstacles;
+  for_each_page(wanted, page_rows, [&](const std::vector<row_key>& keys) {
+    std::vector<doubt> doubts;
+    doubts.reserve(keys.size());
+    for (const row_key& key : keys)
+      doubts.push_back({&pair.destination(), key});
+    asked.brake.await_calm(asked.time);
+    obstacles.merge(asked.time.persist([&] {
+      return repair_rows(asked.sides.link().store(), source, pair.destination(), doubts, &care)
+          .obstacles;
+    }));
+    asked.brake.pay(std::ssize(keys), asked.time);
+  });
+  return obstacles;
+}
+
+} // namespace
+
+std::string plan_repair(inquiry& asked, std::span<const finding> differences) {
+  std::string sql;
+  for (const auto& entry : by_table(asked, differences))
+    for_each_page(entry.second, entry.first->page_rows, [&](const std::vector<row_key>& keys) {
+      sql += asked.time.persist([&] { return plan_page(asked.sides, *entry.first, keys); });
+    });
+  const row_script& script = asked.sides.link().script();
+  return sql.empty() ? sql : script.opening() + sql + script.closing();
+}
+
+std::vector<unrepaired_row> apply_repair(inquiry& asked, std::span<const finding> differences,
+                                         const std::function<void(const std::string&)>& keep_undo) {
+  std::vector<unrepaired_row> unrepaired;
+  undo_script undo{asked.sides.link().script()};
+  for (auto& entry : by_table(asked, differences)) {
+    const table_pair& pair = *entry.first;
+    finding_list& wanted = entry.second;
+    const repair_care care{pair.ignored, [&](auto keys, auto former) {
+                             if (keys.empty())
+                               return;
+                             undo.note(pair.destination(), keys, former);
+                             keep_undo(undo.text());
+                           }};
+    std::map<row_key, std::string> obstacles;
+    // Rows that have each other's unique values can only be written together.
+    for (const std::size_t page_rows : {pair.page_rows, wanted.size()}) {
+      obstacles = write_pages(asked, pair, wanted, page_rows, care);
+      std::erase_if(wanted, [&](const finding* each) { return !obstacles.contains(each->key); });
+    }
+    for (const finding* each : wanted)
+      unrepaired.push_back({*each, obstacles.at(each->key)});
+  }
+  return unrepaired;
+}
+
+} // namespace penstock

@@ -1,0 +1,54 @@
+#pragma once
+
+#include "migration/scan_progress.hpp"
+
+#include <condition_variable>
+#include <exception>
+#include <map>
+#include <mutex>
+#include <thread>
+
+namespace penstock {
+
+/// Threads that examine the chunks of a full comparison, each over connections of its own.
+class scan_crew {
+public:
+  struct result {
+    chunk part;
+    sighting seen;
+  };
+
+  /// They start at once, and stop when it is destroyed.
+  scan_crew(inquiry& asked, scan_progress from);
+  ~scan_crew();
+
+  /// Waits a moment, and returns the next chunks in their order. Throws what a thread has thrown,
+  /// once it has returned all before that.
+  [[nodiscard]] std::vector<result> collect();
+
+private:
+  void work(const pace& time);
+  /// With its number. Nothing at the end.
+  [[nodiscard]] std::optional<std::pair<std::int64_t, chunk>> cut(both_sides& sides,
+                                                                  const pace& time);
+
+  inquiry* asked_;
+
+  std::mutex cutting_;
+  scan_progress cut_so_far_;
+  std::optional<chunk_cutter> cutter_;
+  std::int64_t chunks_cut_ = 0;
+
+  std::mutex handing_in_;
+  std::condition_variable_any changed_;
+  std::map<std::int64_t, result> results_;
+  std::size_t waiting_mismatches_ = 0;
+  std::int64_t chunks_collected_ = 0;
+  std::size_t at_work_;
+  std::exception_ptr thrown_;
+
+  std::stop_source stop_;
+  std::vector<std::jthread> threads_;
+};
+
+} // namespace penstock
