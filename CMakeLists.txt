@@ -34,7 +34,8 @@ penstock_folder(connectors PUBLIC penstock_formats penstock_file penstock_kafka 
                            PRIVATE CURL::libcurl)
 
 penstock_folder(migration PUBLIC penstock_connectors penstock_state
-                          PRIVATE nlohmann_json::nlohmann_json spdlog::spdlog Threads::Threads)
+                          PRIVATE nlohmann_json::nlohmann_json PkgConfig::xxhash spdlog::spdlog
+                                  Threads::Threads)
 
 penstock_folder(actors PUBLIC penstock_connectors penstock_state
                        PRIVATE ${CAF_CORE} spdlog::spdlog Threads::Threads)

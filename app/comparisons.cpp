@@ -112,6 +112,10 @@ void comparisons::open(const job_target& each, const verify_options& options, pu
 
 void comparisons::check_extent(comparison& opened) {
   inquiry& asked = opened.asked;
+  if (opened.journal.is_spare() && !(asked.is_writable && extent >= extent_of_check::changed))
+    refuse(fmt::format("another command is comparing target {} with this `state_dir`",
+                       asked.about.address.name),
+           "wait for it, or stop it");
   if (extent == extent_of_check::changed && !asked.feed)
     refuse(fmt::format("no stream of this job has been applied to target {}, as far as this user "
                        "can see, so nothing tells which keys have changed",

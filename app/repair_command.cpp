@@ -1,7 +1,6 @@
 #include "app/commands.hpp"
 #include "app/verify_display.hpp"
 #include "migration/mending.hpp"
-#include "state/folders.hpp"
 
 #include <absl/time/clock.h>
 #include <fmt/core.h>
@@ -47,26 +46,32 @@ struct repairs_made {
   std::string text;
 };
 
-void repair_target(comparison& each, std::size_t number, repairs_made& made) {
+undo_file undo_file_for(comparison& each) {
+  const subject& about = each.asked.about;
+  const row_script& script = each.asked.sides.link().script();
+  const std::string time = absl::FormatTime("%Y%m%dT%H%M%E6SZ", absl::Now(), absl::UTCTimeZone());
+  return {about.plan.state_dir / "repair" / fmt::format("undo-{}.sql", time),
+          fmt::format("-- For target {}:\n{}", printable(about.address.name), script.opening()),
+          script.closing()};
+}
+
+void repair_target(comparisons& all, comparison& each, repairs_made& made) {
   const std::vector<finding> differences = differences_of(each);
   if (differences.empty())
     return;
-  const subject& about = each.asked.about;
-  const run_folder drafts{about.plan.state_dir / "repair"};
-  const std::filesystem::path file =
-      about.plan.state_dir / "repair" /
-      fmt::format("undo-{}-{}.sql",
-                  absl::FormatTime("%Y%m%dT%H%M%E6SZ", absl::Now(), absl::UTCTimeZone()), number);
-  each.asked.time.persist([&] { each.asked.sides.link().prepare(); });
-  const auto keep_undo = [&](const std::string& sql) {
-    drafts.write_durably(file,
-                         fmt::format("-- For target {}:\n{}", printable(about.address.name), sql));
-    if (!made.undo_files.contains(about.address.name))
-      made.text += fmt::format("the SQL to undo this is in {}\n", file.string());
-    made.undo_files[about.address.name] = file.string();
-  };
-  for (const auto& [facts, why] : apply_repair(each.asked, differences, keep_undo)) {
-    json& entry = made.unrepaired.emplace_back(finding_json(about.address.name, facts));
+  const std::string& name = each.asked.about.address.name;
+  undo_file undo = undo_file_for(each);
+  std::vector<unrepaired_row> unrepaired;
+  all.job.attempt({}, [&] {
+    each.asked.time.persist([&] { each.asked.sides.link().prepare(); });
+    unrepaired = apply_repair(each.asked, differences, undo);
+  });
+  if (undo.finish()) {
+    made.text += fmt::format("the SQL to undo this is in {}\n", undo.path().string());
+    made.undo_files[name] = undo.path().string();
+  }
+  for (const auto& [facts, why] : unrepaired) {
+    json& entry = made.unrepaired.emplace_back(finding_json(name, facts));
     entry["why"] = why;
     made.text +=
         printable(fmt::format("{} {}: {}", to_string(facts.table), to_text(entry["key"]), why)) +
@@ -77,12 +82,9 @@ void repair_target(comparison& each, std::size_t number, repairs_made& made) {
 exit_status apply(const invocation& call, comparisons& all) {
   const std::int64_t found = total_differences(all.count());
   repairs_made made;
-  all.job.attempt({}, [&] {
-    all.attend([&] {
-      std::size_t number = 0;
-      for (comparison& each : all.targets)
-        repair_target(each, ++number, made);
-    });
+  all.attend([&] {
+    for (comparison& each : all.targets)
+      repair_target(all, each, made);
   });
   if (found > 0)
     all.compare_again();

@@ -1,5 +1,6 @@
 #include "core/ddl_review.hpp"
 
+#include "core/ddl.hpp"
 #include "core/table_review.hpp"
 #include "core/target_specs.hpp"
 #include "core/text.hpp"
@@ -248,6 +249,18 @@ std::vector<std::string> review_ddl(const catalog& tables, std::vector<alteratio
     step.table = as_copied(tables, step.table);
   }
   return statement_review{tables}.review(steps);
+}
+
+std::vector<std::string> review_event(const catalog& tables, const event& given,
+                                      type_reliance reliance) {
+  if (given.action == event::kind::other)
+    return {};
+  if (given.action == event::kind::ddl)
+    return review_ddl(tables, read_ddl(given.statement, given.database), reliance);
+  return review_ddl(tables,
+                    {{.sort = alteration::kind::truncate,
+                      .table = {std::string{given.database}, std::string{given.table}}}},
+                    reliance);
 }
 
 } // namespace penstock

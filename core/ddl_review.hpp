@@ -2,6 +2,7 @@
 
 #include "core/alteration.hpp"
 #include "core/catalog.hpp"
+#include "core/event.hpp"
 
 #include <string>
 #include <vector>
@@ -22,5 +23,9 @@ public:
 /// it pass, and `lost_rows` if the statement changed rows without publishing them.
 [[nodiscard]] std::vector<std::string>
 review_ddl(const catalog& tables, std::vector<alteration> steps, type_reliance reliance);
+
+/// The same for any event that has no row.
+[[nodiscard]] std::vector<std::string> review_event(const catalog& tables, const event& given,
+                                                    type_reliance reliance);
 
 } // namespace penstock

@@ -46,11 +46,16 @@ mark_map marks_to_advance(const mark_map& seen, mark_map reached, const mark_map
                           const checkpoint_map& checkpoints) {
   std::erase_if(reached, [&](const auto& entry) {
     const auto& [partition, mark] = entry;
-    const verified_mark now = entry_of(stored, partition);
-    return now.gap != entry_of(seen, partition).gap ||
-           mark.at.offset > entry_of(checkpoints, partition).resume_at.offset ||
-           (mark.gap == now.gap && mark.at.offset < now.at.offset);
+    return entry_of(stored, partition).gap != entry_of(seen, partition).gap ||
+           mark.at.offset > entry_of(checkpoints, partition).resume_at.offset;
   });
+  for (auto& [partition, mark] : reached) {
+    const verified_mark now = entry_of(stored, partition);
+    if (mark.gap == now.gap && mark.at.offset < now.at.offset)
+      mark.at = now.at;
+    if (mark.basis == 0)
+      mark.basis = now.basis;
+  }
   return reached;
 }
 

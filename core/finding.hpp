@@ -58,6 +58,8 @@ struct verified_mark {
   position at;
   /// Unless this is zero, the keys of some of those messages are unknown. Each gap has another.
   std::int64_t gap = 0;
+  /// Stands for the tables and rules of the last comparison of all rows. Zero if there was none.
+  std::int64_t basis = 0;
 
   bool operator==(const verified_mark&) const = default;
 };
@@ -66,7 +68,8 @@ using mark_map = std::map<partition_id, verified_mark>;
 [[nodiscard]] mark_map marks_at(const checkpoint_map& places, std::int64_t gap = 0);
 
 /// Those of `reached` that may replace the `stored` ones, for a checker that set out from `seen`.
-/// A mark stays if a gap has opened since, and never passes its checkpoint.
+/// A mark stays if a gap has opened since, never passes its checkpoint, and keeps its basis unless
+/// it is given one.
 [[nodiscard]] mark_map marks_to_advance(const mark_map& seen, mark_map reached,
                                         const mark_map& stored, const checkpoint_map& checkpoints);
 

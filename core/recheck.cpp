@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 #include <ranges>
+#include <set>
 #include <utility>
 
 namespace penstock {
@@ -112,6 +113,30 @@ private:
     return former;
   }
 
+  /// Other rows that have the changes' unique values. Writing may displace them.
+  std::vector<row> lock_blockers(std::span<const change> changes) {
+    std::vector<const row*> images;
+    for (const change& entry : changes)
+      if (entry.wanted.writes)
+        images.push_back(&entry.wanted.image);
+    std::set<row_key> owners;
+    for (unique_hit& hit : store_->probe(*target_, images))
+      if (!pending_.contains(hit.owner))
+        owners.insert(std::move(hit.owner));
+    return store_->lock_rows(*target_, std::vector(owners.begin(), owners.end()));
+  }
+
+  void report(std::vector<row_key> keys, std::vector<row> former, std::span<const row> blockers) {
+    for (const row& blocker : blockers) {
+      row_key key{target_->key(), blocker};
+      if (store_->lock_rows(*target_, {&key, 1}).empty()) {
+        keys.push_back(std::move(key));
+        former.push_back(blocker);
+      }
+    }
+    care_->before_commit(keys, former);
+  }
+
   /// A repair never holds a row: the stream's writer could overlook that record, which would later
   /// undo a newer change.
   bool try_all() {
@@ -125,7 +150,12 @@ private:
 
     transaction_scope scope{*store_, std::array{target_}};
     const record_map records = lock_rechecks(*store_, *target_, keys);
-    const std::vector<row> former = care_ != nullptr ? spare(changes, keys) : std::vector<row>{};
+    std::vector<row> former;
+    std::vector<row> blockers;
+    if (care_ != nullptr) {
+      former = spare(changes, keys);
+      blockers = lock_blockers(changes);
+    }
     const write_result result = write_changes(*store_, *target_, pointers);
     for (std::size_t index = 0; index < changes.size(); ++index)
       if (result.held[index])
@@ -143,7 +173,7 @@ private:
         cleared.push_back(key);
     store_->erase_held(*target_, shelf::rechecks, cleared);
     if (care_ != nullptr)
-      care_->before_commit(keys, former);
+      report(keys, std::move(former), blockers);
     scope.commit();
     settled_ = std::ssize(cleared) + result.superseded;
     return true;

@@ -36,7 +36,7 @@ void hold_rechecks(transaction& store, const table& target, std::span<const chan
 struct repair_care {
   /// Columns that an existing row keeps, as it does those that the source lacks.
   std::vector<std::size_t> spared;
-  /// Is given the keys that are written, and the rows that they had.
+  /// Is given the keys that are written or displaced, and the rows that they had.
   std::function<void(std::span<const row_key>, std::span<const row>)> before_commit;
 };
 

@@ -1,6 +1,5 @@
 #include "core/unpacker.hpp"
 
-#include "core/ddl.hpp"
 #include "core/ddl_review.hpp"
 
 #include <fmt/core.h>
@@ -33,13 +32,6 @@ void prefetch(std::string_view payload) {
   constexpr std::size_t most_bytes = 4096;
   for (std::size_t at = 0; at < std::min(payload.size(), most_bytes); at += line_bytes)
     __builtin_prefetch(&payload[at]);
-}
-
-std::vector<alteration> alterations_of(const event& given) {
-  if (given.action == event::kind::ddl)
-    return read_ddl(given.statement, given.database);
-  return {{.sort = alteration::kind::truncate,
-           .table = {std::string{given.database}, std::string{given.table}}}};
 }
 
 } // namespace
@@ -144,8 +136,8 @@ void unpacker::route_event(const event& given, router& to) {
   if (given.has_row()) {
     if (to.wants(given))
       to.route(given, *format_, routed_);
-  } else if (given.action != event::kind::other) {
-    std::ranges::move(review_ddl(to.tables(), alterations_of(given), format_->reliance()),
+  } else {
+    std::ranges::move(review_event(to.tables(), given, format_->reliance()),
                       std::back_inserter(notices_));
   }
 }

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <chrono>
 #include <ranges>
 
 namespace penstock {
@@ -17,10 +18,25 @@ void add_rows(const table& destination, std::vector<row> stored, origin::rows& f
   }
 }
 
+/// A lax server stores 31 February, and then finds no such day.
+bool is_impossible_date(const column& slot, std::string_view text) {
+  if (slot.type != column_type::date && slot.type != column_type::datetime)
+    return false;
+  const auto number = [&](std::size_t at, std::size_t length) {
+    return parse_number<unsigned>(text.substr(std::min(at, text.size()), length)).value_or(0);
+  };
+  const std::chrono::year year{static_cast<int>(number(0, 4))};
+  return number(5, 2) > 0 && number(8, 2) > 0 &&
+         !(year / std::chrono::month{number(5, 2)} / std::chrono::day{number(8, 2)}).ok();
+}
+
 /// Looking for a mismatched row again must find it, or it would pass for deleted on both sides.
 void require_findable(const table_pair& pair, const table& in, const row& stored) {
-  const auto is_present = [&](const key_part& part) { return stored[part.column].is_present(); };
-  if (std::ranges::all_of(in.key().parts, is_present)) {
+  const auto is_valid = [&](const key_part& part) {
+    const value cell = stored[part.column];
+    return cell.is_present() && !is_impossible_date(in.columns[part.column], cell.bytes());
+  };
+  if (std::ranges::all_of(in.key().parts, is_valid)) {
     const row_key own{in.key(), stored};
     std::vector<value> parts = own.parts();
     std::vector<std::string> scratch(parts.size());

@@ -2,6 +2,7 @@
 
 #include "connectors/formats/formats.hpp"
 #include "connectors/registry.hpp"
+#include "core/ddl_review.hpp"
 #include "state/shadow_log.hpp"
 
 #include <fmt/core.h>
@@ -28,7 +29,7 @@ public:
       try {
         route(entry.payload);
       } catch (const failure&) {
-        news.gap = fmt::format("its message at offset {} cannot be read", entry.at.offset);
+        news.gap = fmt::format("its message at offset {} does not give its keys", entry.at.offset);
       }
     }
     for (router::routed& each : std::exchange(changes_, {}))
@@ -38,9 +39,20 @@ public:
 
 private:
   void route(std::string_view message) {
-    for (const event& next : format_->decode(message))
-      if (next.has_row() && router_.wants(next))
+    for (const event& next : format_->decode(message)) {
+      if (!next.has_row())
+        review(next);
+      else if (router_.wants(next))
         router_.route(next, *format_, changes_);
+    }
+  }
+
+  /// Throws for a statement that changed rows without naming them.
+  void review(const event& given) {
+    try {
+      std::ignore = review_event(router_.tables(), given, format_->reliance());
+    } catch (const unfit_target&) { // NOLINT(bugprone-empty-catch): the tables have changed since.
+    }
   }
 
   std::unique_ptr<decoder> format_;

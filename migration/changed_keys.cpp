@@ -49,6 +49,7 @@ private:
     verified_mark& mark =
         reached_.try_emplace(news.partition, marks_[news.partition]).first->second;
     mark.at = news.reached;
+    mark.basis = 0;
     if (!news.gap.empty()) {
       mark.gap = draw_token();
       gaps_[news.partition] = news.gap;

@@ -41,10 +41,14 @@ public:
     }
     if (!suspects_.empty() && asked_->feed)
       ask_stream(applied);
-    for (const auto& [destination, keys] : suspects_)
-      for (const auto& [key, seen] : keys)
-        judge(*destination, cases_->tables().at(asked_->find_pair(destination->name)).at(key), seen,
-              needed);
+    for (auto& [destination, keys] : suspects_) {
+      const table_pair& pair = *asked_->find_pair(destination->name);
+      for (auto& [key, seen] : keys) {
+        docket::entry& kept = cases_->tables().at(&pair).at(key);
+        seen.has_moved = seen.has_moved || has_gap_ || may_be_respelled(pair, kept.facts, seen);
+        judge(*destination, kept, seen, needed);
+      }
+    }
   }
 
 private:
@@ -83,6 +87,7 @@ private:
     bool has_traffic = false;
     asked_->feed.value().read(unapplied, asked_->time, [&](const key_news& news) {
       has_traffic = true;
+      has_gap_ = has_gap_ || !news.gap.empty();
       for (const auto& [destination, key] : news.keys)
         note_movement(*destination, key);
     });
@@ -114,6 +119,13 @@ private:
         found->second.has_moved = true;
   }
 
+  /// The source may have the row under another spelling of its key. Only a scan would see that.
+  [[nodiscard]] bool may_be_respelled(const table_pair& pair, const finding& earlier,
+                                      const suspect& seen) const {
+    return pair.respells_keys && !asked_->is_scanning && seen.last.value().kind == verdict::extra &&
+           earlier.kind != verdict::extra;
+  }
+
   static void judge(const table& destination, docket::entry& kept, const suspect& seen,
                     patience needed) {
     const finding before = kept.facts;
@@ -136,6 +148,8 @@ private:
   inquiry* asked_;
   docket* cases_;
   std::map<const table*, std::map<row_key, suspect>> suspects_;
+  /// A message that was yet to be applied could name any key.
+  bool has_gap_ = false;
 };
 
 bool has_running_node(inquiry& asked) {

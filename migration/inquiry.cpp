@@ -2,7 +2,8 @@
 
 #include "connectors/registry.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <xxhash.h>
 
 #include <algorithm>
 
@@ -64,6 +65,13 @@ std::vector<mismatch> inquiry::compare_keys(const table_pair& pair, std::span<co
     keys = keys.subspan(page.size());
   }
   return found;
+}
+
+std::int64_t inquiry::basis() const {
+  std::string text = shadow_codec{*about.tables}.routing();
+  for (const table_pair& pair : pairs)
+    text += fmt::format("{}\n", fmt::join(pair.allowances, "\n"));
+  return static_cast<std::int64_t>(XXH3_64bits(text.data(), text.size()) | 1U);
 }
 
 checkpoint_map inquiry::read_checkpoints() {

@@ -38,6 +38,8 @@ public:
   /// Page by page, throttled, and through outages.
   [[nodiscard]] std::vector<mismatch> compare_keys(const table_pair& pair,
                                                    std::span<const row_key> keys);
+  /// Never zero. It changes with the tables, the rules, and what is left uncompared.
+  [[nodiscard]] std::int64_t basis() const;
   [[nodiscard]] checkpoint_map read_checkpoints();
   [[nodiscard]] mark_map read_marks();
   /// Does nothing unless every table is compared, and the target can keep the marks.
@@ -59,6 +61,8 @@ public:
   std::vector<diagnostic> problems;
   /// Nothing unless the job has a stream, and has applied it to this target.
   std::optional<change_feed> feed;
+  /// Whether every row of the sources is being read.
+  bool is_scanning = false;
 
 private:
   void add_pair(const table& destination);

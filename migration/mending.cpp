@@ -70,33 +70,28 @@ private:
   source_tables* sources_;
 };
 
-/// Removing every row before putting any back keeps their unique values out of each other's way.
-class undo_script {
+class undo_notes {
 public:
-  explicit undo_script(const row_script& script) : script_{&script} {}
+  undo_notes(const row_script& script, undo_file& file) : script_{&script}, file_{&file} {}
 
   /// A row that is noted again keeps its first state: that commit may have been made.
   void note(const table& of, std::span<const row_key> keys, std::span<const row> former) {
-    std::map<row_key, std::string> insertions;
+    std::string insertions;
     for (const row& stored : former)
-      insertions[{of.key(), stored}] = script_->insertion(of, stored);
-    for (const row_key& key : keys) {
-      if (noted_.emplace(&of, key).second) {
-        removals_ += script_->removal(of, key);
-        insertions_ += insertions[key];
-      }
-    }
-  }
-
-  [[nodiscard]] std::string text() const {
-    return script_->opening() + removals_ + insertions_ + script_->closing();
+      if (!noted_.contains({&of, {of.key(), stored}}))
+        insertions += script_->insertion(of, stored);
+    std::string removals;
+    for (const row_key& key : keys)
+      if (noted_.emplace(&of, key).second)
+        removals += script_->removal(of, key);
+    if (!removals.empty())
+      file_->add(removals, insertions);
   }
 
 private:
   const row_script* script_;
+  undo_file* file_;
   std::set<changed_key> noted_;
-  std::string removals_;
-  std::string insertions_;
 };
 
 /// Returns why rows could not be written.
@@ -133,17 +128,14 @@ std::string plan_repair(inquiry& asked, std::span<const finding> differences) {
 }
 
 std::vector<unrepaired_row> apply_repair(inquiry& asked, std::span<const finding> differences,
-                                         const std::function<void(const std::string&)>& keep_undo) {
+                                         undo_file& undo) {
   std::vector<unrepaired_row> unrepaired;
-  undo_script undo{asked.sides.link().script()};
+  undo_notes notes{asked.sides.link().script(), undo};
   for (auto& entry : by_table(asked, differences)) {
     const table_pair& pair = *entry.first;
     finding_list& wanted = entry.second;
     const repair_care care{pair.ignored, [&](auto keys, auto former) {
-                             if (keys.empty())
-                               return;
-                             undo.note(pair.destination(), keys, former);
-                             keep_undo(undo.text());
+                             notes.note(pair.destination(), keys, former);
                            }};
     std::map<row_key, std::string> obstacles;
     // Rows that have each other's unique values can only be written together.

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "migration/inquiry.hpp"
+#include "state/undo_file.hpp"
 
-#include <functional>
 #include <span>
 #include <string>
 
@@ -18,10 +18,9 @@ struct unrepaired_row {
   std::string why;
 };
 
-/// Does it through the write protocol, which is safe beside a running stream. Before each commit,
-/// `keep_undo` is given SQL that takes back all so far. Requires the target prepared.
+/// Does it through the write protocol, which is safe beside a running stream. Each transaction
+/// adds to `undo` before it commits. Requires the target prepared.
 [[nodiscard]] std::vector<unrepaired_row>
-apply_repair(inquiry& asked, std::span<const finding> differences,
-             const std::function<void(const std::string&)>& keep_undo);
+apply_repair(inquiry& asked, std::span<const finding> differences, undo_file& undo);
 
 } // namespace penstock

@@ -15,9 +15,9 @@ std::size_t fingerprint(const inquiry& asked) {
   const auto place = [](const endpoint& at) {
     return fmt::format("{} {} {}\n", at.file.string(), at.host, at.port.value_or(0));
   };
-  std::string text = shadow_codec{*asked.about.tables}.routing() + place(asked.about.address);
+  std::string text = std::to_string(asked.basis()) + place(asked.about.address);
   for (const table_pair& pair : asked.pairs) {
-    text += fmt::format("{} {}\n", to_string(pair.how), fmt::join(pair.allowances, "\n"));
+    text += to_string(pair.how);
     for (const auto& [from, definition, hashed] : pair.sides) {
       text += to_string(definition->name) +
               (from == nullptr ? "" : place(asked.about.plan.sources[from->server]));

@@ -66,6 +66,20 @@ bool order_alike(const table& destination, const feeder& from) {
          std::ranges::equal(source.key().parts, destination.key().parts, is_alike);
 }
 
+bool respells_keys(const table& destination, const feeder& from) {
+  const table& source = from.definition.value();
+  const auto is_kept = [&](const key_part& ours, const key_part& theirs) {
+    const column& one = source.columns[ours.column];
+    const column& other = destination.columns[theirs.column];
+    if (one.type != column_type::text && one.type != column_type::binary)
+      return true;
+    if (other.type == column_type::text)
+      return !other.padded || (one.padded && one.type == other.type);
+    return other.type == column_type::binary && (!other.padded || spell_alike(one, other));
+  };
+  return !std::ranges::equal(source.key().parts, destination.key().parts, is_kept);
+}
+
 void allow(table_pair& pair, std::string_view what, const std::set<std::string>& names) {
   if (!names.empty())
     pair.allowances.push_back(fmt::format("{}: {}", what, fmt::join(names, ", ")));
@@ -165,6 +179,7 @@ table_pair pair_table(const table& destination, target& link, source_tables& sou
     hashes = add_side(pair, from, maps[pair.sides.size()]) && hashes &&
              sources.server_of(from).reader().can_hash();
     has_one_order = has_one_order && order_alike(destination, from);
+    pair.respells_keys = pair.respells_keys || respells_keys(destination, from);
     has_lobs = has_lobs || std::ranges::any_of(from.definition.value().columns, &column::is_lob);
   }
   table_pair::side& own = pair.sides.emplace_back(table_pair::side{nullptr, &destination});

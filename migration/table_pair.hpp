@@ -31,6 +31,8 @@ struct table_pair {
   method how = method::checksums;
   /// The sources' first, and then the target.
   std::vector<side> sides;
+  /// Whether the target may spell a key otherwise than its source row does, as 7 for '007'.
+  bool respells_keys = false;
   /// How many rows to read at once.
   std::size_t page_rows = 0;
   /// Of the destination.

@@ -63,6 +63,14 @@ private:
     if (!await_stream(*asked_, marker))
       fall_short("the job has not applied all that was in the stream, and is not getting nearer",
                  "start `penstock run`, or see `penstock status`; then run this again");
+    if (const mark_map marks = asked_->read_marks();
+        asked_->about.only.empty() &&
+        std::ranges::count(std::views::values(marks), asked_->basis(), &verified_mark::basis) == 0)
+      result_.problems.push_back(
+          {.what = "no comparison of all rows has finished under these rules",
+           .effect = "rows that the stream has not changed may differ",
+           .fix = "before you rely on the copy, run `penstock verify` without --changed",
+           .level = severity::warning});
     checkpoint_map applied = asked_->read_checkpoints();
     std::erase_if(applied, [&](const auto& entry) { return !marker.contains(entry.first); });
     const changed_keys_report report =
@@ -81,6 +89,7 @@ private:
     scan_progress progress = stored ? scan_progress{*asked_, *stored} : scan_progress{*asked_};
     journal_->save_progress(progress.encode(*asked_));
     survey_tables();
+    asked_->is_scanning = true;
     if (!scan(progress)) {
       stop_at_limit();
       return;
@@ -89,6 +98,8 @@ private:
     if (asked_->about.only.empty() && !has_errors(asked_->problems))
       cases_.clear_stale();
     cases_.save();
+    for (verified_mark& mark : std::views::values(progress.marks_earned))
+      mark.basis = asked_->basis();
     asked_->advance_marks(progress.marks_seen, progress.marks_earned);
     settle(*asked_, cases_);
     journal_->save_progress(std::nullopt);

@@ -3,8 +3,8 @@
 #include "state/key_value_store.hpp"
 
 // The store has two kinds of record:
-//   ("progress", target)                        text
-//   ("finding", target, database, table, key)   (verdict, key's columns, columns that differ)
+//   ("progress")                        text
+//   ("finding", database, table, key)   (verdict, key's columns, columns that differ)
 namespace penstock {
 namespace {
 
@@ -22,25 +22,33 @@ std::vector<std::string> unpack(value packed) {
   return names;
 }
 
+std::string key_of(const finding& entry) {
+  return tuple_of("finding", entry.table.database, entry.table.table, entry.key.bytes());
+}
+
 } // namespace
 
-verify_journal::verify_journal(const std::filesystem::path& state_dir, std::string target)
-    : target_{std::move(target)} {
+verify_journal::verify_journal(const std::filesystem::path& state_dir, const std::string& target) {
   create_private_folder(state_dir);
-  store_ = std::make_unique<key_value_store>(state_dir / "verify");
+  create_private_folder(state_dir / "verify");
+  store_ = std::make_unique<key_value_store>(state_dir / "verify" / to_hex(target));
+}
+
+bool verify_journal::is_spare() const {
+  return store_->folder().path().filename() != "run-0";
 }
 
 verify_journal::~verify_journal() = default;
 
 std::optional<std::string> verify_journal::progress() const {
   std::optional<std::string> text;
-  store_->scan(tuple_of("progress", target_),
+  store_->scan(tuple_of("progress"),
                [&](std::string_view, std::string_view stored) { text = stored; });
   return text;
 }
 
 void verify_journal::save_progress(const std::optional<std::string>& text) {
-  const std::string key = tuple_of("progress", target_);
+  const std::string key = tuple_of("progress");
   rocksdb::WriteBatch updates;
   store_->check(text ? updates.Put(key, *text) : updates.Delete(key));
   store_->write(updates);
@@ -48,7 +56,7 @@ void verify_journal::save_progress(const std::optional<std::string>& text) {
 
 std::vector<finding> verify_journal::list() const {
   std::vector<finding> all;
-  store_->scan(tuple_of("finding", target_), [&](std::string_view key, std::string_view stored) {
+  store_->scan(tuple_of("finding"), [&](std::string_view key, std::string_view stored) {
     const std::vector<value> name = row_key::parts_of(key);
     const std::vector<value> facts = row_key::parts_of(stored);
     all.push_back({.table = {std::string{name.at(0).bytes()}, std::string{name.at(1).bytes()}},
@@ -74,10 +82,6 @@ void verify_journal::erase(std::span<const finding> findings) {
   for (const finding& entry : findings)
     store_->check(updates.Delete(key_of(entry)));
   store_->write(updates);
-}
-
-std::string verify_journal::key_of(const finding& entry) const {
-  return tuple_of("finding", target_, entry.table.database, entry.table.table, entry.key.bytes());
 }
 
 } // namespace penstock

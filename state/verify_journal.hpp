@@ -17,8 +17,11 @@ class key_value_store;
 /// come, and the findings that the target cannot keep. Any call may throw `failure`.
 class verify_journal {
 public:
-  verify_journal(const std::filesystem::path& state_dir, std::string target);
+  verify_journal(const std::filesystem::path& state_dir, const std::string& target);
   ~verify_journal();
+
+  /// Another command has the journal open, so this one lacks what was kept before.
+  [[nodiscard]] bool is_spare() const;
 
   [[nodiscard]] std::optional<std::string> progress() const;
   /// Nothing forgets it.
@@ -29,10 +32,7 @@ public:
   void erase(std::span<const finding> findings);
 
 private:
-  [[nodiscard]] std::string key_of(const finding& entry) const;
-
   std::unique_ptr<key_value_store> store_;
-  std::string target_;
 };
 
 } // namespace penstock

@@ -13,8 +13,8 @@ std::string terms_for(const column& slot) {
   const wrapping around = speech.readable(slot);
   std::string cell = around.before + speech.quote(slot.name) + around.after;
   const bool is_text = slot.has_charset() || slot.type == column_type::json;
-  if (!is_text && !slot.holds_bytes()) // A number or a time has no comma.
-    return slot.nullable ? fmt::format("ISNULL({0}), {0}", cell) : cell;
+  if (!is_text && !slot.holds_bytes()) // A number or a time has no comma, and is never N.
+    return slot.nullable ? fmt::format("IFNULL(CONCAT({}), 'N')", cell) : cell;
   if (is_text && slot.charset != "utf8mb4")
     cell = fmt::format("CONVERT({} USING utf8mb4)", cell);
   // Unlike a CAST, this makes no NULL of a long value. Texts of two collations cannot be joined.

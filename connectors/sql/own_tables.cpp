@@ -49,8 +49,9 @@ own_tables::own_tables(bool has_databases)
       jobs{define(has_databases, "jobs", {job()}, {text("record")})},
       differences{define(has_databases, "differences", key_of_a_row(),
                          {text("kind", 16), integer("stamp"), text("record")})},
-      verified{define(has_databases, "verified", partition_key(),
-                      {integer("next_offset"), integer("fingerprint"), integer("gap")})},
+      verified{define(
+          has_databases, "verified", partition_key(),
+          {integer("next_offset"), integer("fingerprint"), integer("gap"), integer("basis")})},
       meta{define(has_databases, "meta", {text("name", 64)}, {text("value")})} {}
 
 } // namespace penstock

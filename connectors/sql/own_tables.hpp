@@ -35,7 +35,7 @@ struct own_tables {
   table jobs;
   /// (job, table_schema, table_name, id), kind, stamp, record
   table differences;
-  /// (job, stream, topic, number), next_offset, fingerprint, gap
+  /// (job, stream, topic, number), next_offset, fingerprint, gap, basis
   table verified;
   /// (name), value
   table meta;

@@ -22,7 +22,14 @@ enum difference_column : std::uint8_t {
   stamp_at,
   record_at
 };
-enum mark_column : std::uint8_t { topic_at = 2, number_at, offset_at, fingerprint_at, gap_at };
+enum mark_column : std::uint8_t {
+  topic_at = 2,
+  number_at,
+  offset_at,
+  fingerprint_at,
+  gap_at,
+  basis_at
+};
 
 std::int64_t number_in(value cell) {
   return parse_number<std::int64_t>(cell.bytes()).value();
@@ -136,10 +143,10 @@ mark_map sql_findings::read_marks() {
 void sql_findings::write_marks(const mark_map& marks) {
   std::vector<row> images;
   for (const auto& [partition, mark] : marks)
-    images.emplace_back(
-        std::array{value{job_}, value{""}, value{partition.topic},
-                   value{std::to_string(partition.number)}, value{std::to_string(mark.at.offset)},
-                   value{std::to_string(mark.at.fingerprint)}, value{std::to_string(mark.gap)}});
+    images.emplace_back(std::array{
+        value{job_}, value{""}, value{partition.topic}, value{std::to_string(partition.number)},
+        value{std::to_string(mark.at.offset)}, value{std::to_string(mark.at.fingerprint)},
+        value{std::to_string(mark.gap)}, value{std::to_string(mark.basis)}});
   rows_.write(own_->verified, images);
 }
 
@@ -173,7 +180,8 @@ mark_map sql_findings::fetch_marks(lock_mode lock) {
     marks[{std::string{stored[topic_at].bytes()},
            static_cast<std::int32_t>(number_in(stored[number_at]))}] = {
         .at = {number_in(stored[offset_at]), number_in(stored[fingerprint_at])},
-        .gap = number_in(stored[gap_at])};
+        .gap = number_in(stored[gap_at]),
+        .basis = number_in(stored[basis_at])};
   return marks;
 }
 

@@ -48,9 +48,8 @@ TEST_CASE("JSON is compared as a document, with no number rounded") {
 TEST_CASE("a mark does not go back, pass its checkpoint, or close a gap that it has not seen") {
   const partition_id partition{"shop", 0};
   const auto advances = [&](verified_mark seen, verified_mark reached, verified_mark stored) {
-    return !marks_to_advance({{partition, seen}}, {{partition, reached}}, {{partition, stored}},
-                             {{partition, {{50}}}})
-                .empty();
+    return marks_to_advance({{partition, seen}}, {{partition, reached}}, {{partition, stored}},
+                            {{partition, {{50}}}}) == mark_map{{partition, reached}};
   };
   CHECK(advances({{10}}, {{50}}, {{20}}));
   CHECK_FALSE(advances({{10}}, {{15}}, {{20}}));

@@ -92,7 +92,9 @@ TEST_CASE("changed keys are the old, the new and the deleted, and each is compar
   const lines changed{R"(different {"id":"12"} n)", R"(extra {"id":"3"})", R"(extra {"id":"6"})"};
   CHECK(job.differences("--changed") == changed);
   CHECK(job.differences("--changed") == changed);
+  CHECK_THAT(job.command("verify", "--changed").err, mentions("no comparison of all rows"));
   CHECK(job.differences().size() == 4);
+  CHECK(job.command("verify", "--changed").err.empty());
   CHECK(job.differences("--changed").size() == 4);
   CHECK(job.command("status").status == 1);
 
@@ -131,6 +133,32 @@ TEST_CASE("a change that waits in the stream is unchecked, and no difference") {
   CHECK(job.differences("--known").empty());
 }
 
+TEST_CASE("a key that the target spells otherwise is not taken for an extra row") {
+  live_trial job{"sqlite"};
+  job.source.run("DROP TABLE t");
+  job.source.run("CREATE TABLE t (id TEXT NOT NULL PRIMARY KEY, n INT)");
+  job.source.run("INSERT INTO t VALUES ('007', 1)");
+  job.emit(0, insert("t", R"({"id":"007","n":"1"})"));
+  REQUIRE(job.run_to_end().status == 0);
+  CHECK(job.command("repair", "--changed --apply").status == 3);
+  CHECK(job.rows("t") == lines{"7|1"});
+  CHECK_THAT(job.command("verify").err, mentions("changes on its way"));
+}
+
+TEST_CASE("undoing a repair brings back a held row that it displaced") {
+  live_trial job{GENERATE(from_range(engines()))};
+  job.target.run("CREATE UNIQUE INDEX one_each ON t (n)");
+  job.on_both("INSERT INTO t VALUES (2, 20), (3, 30)");
+  job.source.run("INSERT INTO t VALUES (1, 20)");
+  REQUIRE(job.differences().size() == 1);
+  job.set(2, 30);
+  REQUIRE(job.run_to_end().status == 1);
+  const auto result = nlohmann::json::parse(job.command("repair", "--known --apply --json").out);
+  REQUIRE(job.rows("t") == lines{"1|20", "3|30"});
+  run_script(job.target, read_file(result["undo_files"]["new"].get<std::string>()));
+  CHECK(job.rows("t") == lines{"2|20", "3|30"});
+}
+
 TEST_CASE("where changed keys are unknown, only a full comparison gives a verdict again") {
   const auto brokers = server("kafka");
   if (!brokers)
@@ -138,10 +166,10 @@ TEST_CASE("where changed keys are unknown, only a full comparison gives a verdic
   live_trial job{"sqlite", *brokers};
   job.set(3, 0);
   job.set(6, 0);
-  const std::string cause = GENERATE("expiry", "rewind", "skip");
+  const std::string cause = GENERATE("expiry", "rewind", "skip", "truncate");
   CAPTURE(cause);
-  if (cause == "skip") {
-    job.emit(3, "shop, and no JSON");
+  if (cause == "skip" || cause == "truncate") {
+    job.emit(3, cause == "skip" ? "shop, and no JSON" : ddl("TRUNCATE TABLE t"));
     REQUIRE(job.command("run", "--until-end --skip " + job.stream->name() + ":0@2").status == 0);
   } else {
     REQUIRE(job.run_to_end().status == 0);

@@ -1,5 +1,6 @@
 #include "migration/chunks.hpp"
 #include "migration/inquiry.hpp"
+#include "state/verify_journal.hpp"
 #include "tests/migration/compared_trial.hpp"
 
 #include <fmt/core.h>
@@ -214,6 +215,41 @@ TEST_CASE("rows too long for the server to hash do not pass for equal") {
     };
     CHECK(hash(asked->pairs.at(0).sides.at(0)) != hash(asked->pairs.at(0).sides.at(1)));
   }
+}
+
+TEST_CASE("NULL is no value, also where only one side allows it") {
+  for (const std::string& engine : server_engines()) {
+    compared_trial job{engine, {"CREATE TABLE t (id INT PRIMARY KEY, n INT)"}};
+    job.target.run("ALTER TABLE t MODIFY n INT NOT NULL");
+    job.source.run("INSERT INTO t VALUES (1, NULL)");
+    job.target.run("INSERT INTO t VALUES (1, 1)");
+    CHECK(job.differences() == lines{R"(different {"id":"1"} n)"});
+  }
+}
+
+TEST_CASE("a row that could not be found again by its key does not pass for deleted") {
+  for (const std::string& engine : server_engines()) {
+    compared_trial job{engine, {"CREATE TABLE t (day DATE PRIMARY KEY)"}};
+    job.source.run("SET sql_mode = 'ALLOW_INVALID_DATES'");
+    job.source.run("INSERT INTO t VALUES ('2031-02-31')");
+    const ending refused = job.command("verify");
+    CHECK(refused.status == 3);
+    CHECK_THAT(refused.err, mentions("is invalid for its column"));
+  }
+}
+
+TEST_CASE("each target keeps its findings, and one command at a time has them") {
+  compared_trial job{"sqlite", {accounts}};
+  database other{"sqlite"};
+  other.run(accounts);
+  job.settings += fmt::format("[targets.other]\nurl = '{}'", other.url());
+  job.fill("acct", 1);
+  other.run("INSERT INTO acct VALUES (1, 1)");
+  job.target.run("UPDATE acct SET n = 0");
+  CHECK(job.differences().size() == 1);
+  CHECK(job.differences("--known --target new").size() == 1);
+  const verify_journal in_use{job.folder.path() / "state", "new"};
+  CHECK_THAT(job.command("verify", "--known").err, mentions("another command is comparing"));
 }
 
 TEST_CASE("the page stands alone, names what was not compared, and keeps users' text as text") {
