@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <future>
 #include <ranges>
 
 namespace penstock {
@@ -73,8 +74,9 @@ origin::rows both_sides::read_target(const table& destination, std::span<const r
 
 std::vector<mismatch> both_sides::compare_keys(const table_pair& pair,
                                                std::span<const row_key> keys) {
+  auto copy = std::async(std::launch::async, [&] { return read_target(pair.destination(), keys); });
   const origin::rows source = sources_.find(pair.destination(), keys);
-  return pair.comparison.compare(source, read_target(pair.destination(), keys));
+  return pair.comparison.compare(source, copy.get());
 }
 
 sighting both_sides::compare_range(const table_pair& pair, const key_range& within) {
