@@ -36,6 +36,7 @@ partition_actor spawn_partition(caf::actor_system& system, const addresses& book
                                 const pipeline_parts& parts) {
   std::vector<const catalog*> tables;
   std::vector<shadow_codec> codecs;
+  codecs.reserve(parts.targets.size());
   for (const target_parts& each : parts.targets)
     codecs.emplace_back(*tables.emplace_back(each.tables.get()));
   return system.spawn(

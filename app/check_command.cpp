@@ -12,13 +12,6 @@
 namespace penstock {
 namespace {
 
-std::vector<std::string> key_columns(const table& bound) {
-  std::vector<std::string> names;
-  for (const key_part& part : bound.key().parts)
-    names.push_back(bound.columns[part.column].name);
-  return names;
-}
-
 std::vector<std::string> other_unique_keys(const table& bound) {
   std::vector<std::string> names;
   for (const unique_key& index : bound.unique_keys)
@@ -45,7 +38,7 @@ exit_status check_command(const invocation& call) {
   std::vector<std::vector<std::string>> rows{{"TABLE", "KEY", "OTHER UNIQUE KEYS"}};
   for (const job_target& each : job.targets) {
     for (const table* bound : each.tables ? each.tables->tables() : std::vector<const table*>{}) {
-      const auto key = key_columns(*bound);
+      const auto key = bound->key_columns();
       const auto others = other_unique_keys(*bound);
       tables.push_back({{"table", to_string(bound->name)},
                         {"key", key},

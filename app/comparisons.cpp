@@ -77,6 +77,7 @@ comparisons::comparisons(const invocation& call, const verify_options& options, 
     });
   job.plan->verify.rows_per_second =
       options.rows_per_second.value_or(job.plan->verify.rows_per_second);
+  job.reach_sources();
   job.reach_targets();
   for (const job_target& each : job.targets)
     if (job.passed())
@@ -85,12 +86,12 @@ comparisons::comparisons(const invocation& call, const verify_options& options, 
   const bool has_tables = std::ranges::any_of(
       targets, [](const comparison& each) { return !each.asked.pairs.empty(); });
   is_ready_ = job.passed() && has_tables;
+  for (const comparison& each : targets)
+    std::ranges::copy(each.asked.problems, std::back_inserter(job.problems));
   if (job.passed() && !has_tables)
     job.problems.push_back({.what = "there is no table to compare",
                             .effect = "nothing was compared",
                             .fix = "correct `from`, `to` or --table, and the users' rights"});
-  for (const comparison& each : targets)
-    std::ranges::copy(each.asked.problems, std::back_inserter(job.problems));
 }
 
 void comparisons::open(const job_target& each, const verify_options& options, purpose aim,
@@ -99,7 +100,7 @@ void comparisons::open(const job_target& each, const verify_options& options, pu
   comparison& opened = targets.emplace_back(
       subject{*job.plan, each.address, each.job_name, bind(each, aim, refusals), options.table},
       time);
-  if (options.table.empty() || opened.asked.pairs.empty())
+  if (options.table.empty() || (opened.asked.pairs.empty() && has_errors(opened.asked.problems)))
     std::ranges::copy(refusals, std::back_inserter(opened.asked.problems));
   for (diagnostic& problem : opened.asked.problems)
     if (job.targets.size() > 1)
@@ -110,9 +111,10 @@ void comparisons::open(const job_target& each, const verify_options& options, pu
   check_extent(opened);
 }
 
-void comparisons::check_extent(comparison& opened) {
+void comparisons::check_extent(comparison& opened) const {
   inquiry& asked = opened.asked;
-  if (opened.journal.is_spare() && !(asked.is_writable && extent >= extent_of_check::changed))
+  const bool needs_journal = !asked.is_writable || extent < extent_of_check::changed;
+  if (needs_journal && opened.journal.is_spare())
     refuse(fmt::format("another command is comparing target {} with this `state_dir`",
                        asked.about.address.name),
            "wait for it, or stop it");

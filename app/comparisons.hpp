@@ -54,7 +54,7 @@ public:
 
 private:
   void open(const job_target& each, const verify_options& options, purpose aim, const pace& time);
-  void check_extent(comparison& opened);
+  void check_extent(comparison& opened) const;
 };
 
 } // namespace penstock

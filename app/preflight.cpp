@@ -163,6 +163,13 @@ void preflight::check_sources(const catalog& tables) {
   });
 }
 
+void preflight::reach_sources() {
+  if (!plan)
+    return;
+  for (const endpoint& origin : plan->sources)
+    attempt(origin.location, [&] { open_target(origin, plan->name)->keep_alive(); });
+}
+
 void preflight::reach_stream() {
   if (!plan)
     return;
@@ -181,8 +188,7 @@ void preflight::check_everything() {
   if (plan->stream)
     attempt({}, [&] { blanks_lobs = make_decoder(*plan->stream)->blanks_lobs(); });
   reach_stream();
-  for (const endpoint& origin : plan->sources)
-    attempt(origin.location, [&] { open_target(origin, plan->name)->keep_alive(); });
+  reach_sources();
 
   // Last, since their connections may not idle for as long as the others can take.
   reach_targets();

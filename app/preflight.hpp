@@ -45,6 +45,8 @@ struct preflight {
   void reach_targets();
   /// Fills each `tables`, with those that can be written.
   void bind_tables();
+  /// Only tries a connection to each.
+  void reach_sources();
   /// Fills `input` and `extents`.
   void reach_stream();
   /// All of the above, and every check of rights and connections.

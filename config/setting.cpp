@@ -113,7 +113,8 @@ std::chrono::milliseconds setting::duration() const {
     refuse_type("a length of time", R"(with its unit, in quotes: "30s", "5m", "1h30m")");
   const auto length = parse_duration(text());
   if (!length)
-    refuse("is not a length of time of up to a year", R"(write it like "30s", "5m" or "1h30m")");
+    refuse("cannot be read as a length of time",
+           R"(write it like "30s", "5m" or "1h30m", up to a year)");
   return *length;
 }
 

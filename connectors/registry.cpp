@@ -16,7 +16,8 @@ std::unique_ptr<source> open_source(const job& plan) {
   if (!plan.stream)
     throw failure{{.what = "the job has no [stream]",
                    .effect = "there is nothing to read",
-                   .fix = "add a [stream] with `format`, and `brokers` and `topics` or `files`"}};
+                   .fix = "add a [stream] with `format`, and `brokers` and `topics` or `files`; "
+                          "only `verify` and `repair` need none"}};
   return plan.stream->files.empty() ? open_kafka_source(*plan.stream, plan.name)
                                     : open_file_source(*plan.stream);
 }

@@ -61,6 +61,13 @@ table::table(table_schema definition, std::size_t identity)
   }
 }
 
+std::vector<std::string> table::key_columns() const {
+  std::vector<std::string> names;
+  for (const key_part& part : key().parts)
+    names.push_back(columns[part.column].name);
+  return names;
+}
+
 bool table::has_opaque_key() const {
   return std::ranges::any_of(unique_keys, &unique_key::opaque);
 }

@@ -135,6 +135,7 @@ public:
   table(table_schema definition, std::size_t identity);
 
   [[nodiscard]] const unique_key& key() const { return unique_keys[identity_]; }
+  [[nodiscard]] std::vector<std::string> key_columns() const;
   /// The unique keys, by position, on which two rows can be seen to collide. That includes the row
   /// key when it has a collation: 'abc' and 'ABC' are two rows.
   [[nodiscard]] const std::vector<std::size_t>& contested() const { return contested_; }

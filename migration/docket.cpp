@@ -6,22 +6,12 @@
 #include <ranges>
 
 namespace penstock {
-namespace {
-
-std::vector<std::string> key_columns(const table& of) {
-  std::vector<std::string> names;
-  for (const key_part& part : of.key().parts)
-    names.push_back(of.columns[part.column].name);
-  return names;
-}
-
-} // namespace
 
 void docket::load() {
   const auto take = [&](std::vector<finding> stored, bool is_saved) {
     for (finding& facts : stored) {
       const table_pair* pair = asked_->find_pair(facts.table);
-      if (pair != nullptr && facts.key_columns == key_columns(pair->destination()))
+      if (pair != nullptr && facts.key_columns == pair->destination().key_columns())
         tables_[pair].try_emplace(row_key{facts.key}, entry{facts, true, is_saved});
       else if (asked_->covers(facts.table))
         stale_.push_back(std::move(facts));
@@ -37,7 +27,7 @@ void docket::add(const table_pair& pair, std::span<const mismatch> seen) {
     const table& destination = pair.destination();
     entry& kept =
         tables_[&pair]
-            .try_emplace(each.key, entry{{destination.name, key_columns(destination), each.key}})
+            .try_emplace(each.key, entry{{destination.name, destination.key_columns(), each.key}})
             .first->second;
     kept.is_saved = false; // Under a new stamp, since this sighting may be the newest.
   }

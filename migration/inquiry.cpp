@@ -15,6 +15,19 @@ diagnostic skipped(const feeder& from, std::string what, std::string fix) {
           fmt::format("table {} is skipped", to_string(from.name)), std::move(fix)};
 }
 
+diagnostic explain_stray(const feeder& from, const catalog& tables) {
+  const table_name name = tables.destination(*from.by, from.name);
+  const std::string route =
+      fmt::format("the source's {} goes to {}", to_string(from.name), to_string(name));
+  const auto is_it = [&](const table_schema& each) {
+    return tables.names().fold(each.name) == name;
+  };
+  if (std::ranges::any_of(tables.definitions(), is_it))
+    return skipped(from, route + ", whose rows cannot be matched",
+                   "give it a primary key or its rule a `key`, or exclude it");
+  return skipped(from, route + ", which the target lacks", "create that table, or exclude it");
+}
+
 } // namespace
 
 inquiry::inquiry(subject given, pace limits)
@@ -25,12 +38,8 @@ inquiry::inquiry(subject given, pace limits)
     if (covers(destination->name))
       add_pair(*destination);
   for (const feeder& from : sources_.strays())
-    if (const table_name name = about.tables->destination(*from.by, from.name); covers(name))
-      problems.push_back(skipped(
-          from,
-          fmt::format("the source's {} goes to {}, which the target lacks or has no key for",
-                      to_string(from.name), to_string(name)),
-          "create that table, or exclude it"));
+    if (covers(about.tables->destination(*from.by, from.name)))
+      problems.push_back(explain_stray(from, *about.tables));
   if (about.only.empty())
     check_ignored_columns();
   if (about.plan.stream && !read_checkpoints().empty())

@@ -36,14 +36,12 @@ std::string plan_page(both_sides& sides, const table_pair& pair, std::span<const
   const table& destination = pair.destination();
   const row_script& script = sides.link().script();
   const origin::rows source = sides.sources().find(destination, keys);
-  std::vector<mismatch> found =
-      pair.comparison.compare(source, sides.read_target(destination, keys));
-  std::ranges::stable_partition(found,
-                                [](const mismatch& each) { return each.kind == verdict::extra; });
+  std::string removals;
   std::string sql;
-  for (const mismatch& each : found) {
+  for (const mismatch& each :
+       pair.comparison.compare(source, sides.read_target(destination, keys))) {
     if (each.kind == verdict::extra)
-      sql += script.removal(destination, each.key);
+      removals += script.removal(destination, each.key);
     else if (each.kind == verdict::missing)
       sql += script.insertion(destination, source.find(each.key)->second.image);
     else if (each.kind == verdict::different)
@@ -51,7 +49,7 @@ std::string plan_page(both_sides& sides, const table_pair& pair, std::span<const
     else
       sql += "-- Several source rows have one key, and are left as they are.\n";
   }
-  return sql;
+  return removals + sql;
 }
 
 /// A person's repair may wait for a source that has no index on the key.

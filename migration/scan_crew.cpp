@@ -18,10 +18,17 @@ std::size_t rows_in_a_chunk(const table_pair& pair, const verify_config& wanted)
   return rows;
 }
 
+std::int64_t rows_of_work(const table_pair& pair, row_counts rows) {
+  return rows.source + (pair.how == table_pair::method::lookups ? rows.target : 0);
+}
+
 } // namespace
 
-scan_crew::scan_crew(inquiry& asked, scan_progress from)
-    : asked_{&asked}, cut_so_far_{std::move(from)}, at_work_{asked.about.plan.verify.workers} {
+scan_crew::scan_crew(inquiry& asked, scan_progress from, std::atomic<std::int64_t>& rows_done)
+    : asked_{&asked}, rows_done_{&rows_done}, cut_so_far_{std::move(from)},
+      at_work_{asked.about.plan.verify.workers} {
+  for (std::size_t index = 0; index < cut_so_far_.rows.size(); ++index)
+    rows_done += rows_of_work(asked.pairs[index], cut_so_far_.rows[index]);
   for (std::size_t count = 0; count < asked.about.plan.verify.workers; ++count) {
     threads_.emplace_back([this] {
       std::exception_ptr thrown;
@@ -61,6 +68,7 @@ void scan_crew::work(const pace& time) {
   both_sides sides = asked_->reopen();
   while (const auto next = cut(sides, time)) {
     sighting seen = time.persist([&] { return examine(sides, next->second); });
+    *rows_done_ += rows_of_work(*next->second.pair, seen.rows);
     asked_->brake.pay(std::max(seen.rows.source, seen.rows.target), time);
     std::unique_lock guard{handing_in_};
     waiting_mismatches_ += seen.mismatches.size();

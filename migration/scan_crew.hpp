@@ -2,6 +2,7 @@
 
 #include "migration/scan_progress.hpp"
 
+#include <atomic>
 #include <condition_variable>
 #include <exception>
 #include <map>
@@ -18,8 +19,8 @@ public:
     sighting seen;
   };
 
-  /// They start at once, and stop when it is destroyed.
-  scan_crew(inquiry& asked, scan_progress from);
+  /// They start at once, and stop when it is destroyed. They keep `rows_done` up to date.
+  scan_crew(inquiry& asked, scan_progress from, std::atomic<std::int64_t>& rows_done);
   ~scan_crew();
 
   /// Waits a moment, and returns the next chunks in their order. Throws what a thread has thrown,
@@ -33,6 +34,7 @@ private:
                                                                   const pace& time);
 
   inquiry* asked_;
+  std::atomic<std::int64_t>* rows_done_;
 
   std::mutex cutting_;
   scan_progress cut_so_far_;

@@ -26,6 +26,9 @@ public:
         compare_changed();
       else if (extent != extent_of_check::known)
         compare_everything(extent == extent_of_check::rest);
+      else if (result_.keys_compared == 0)
+        warn_of_blind_spot("no finding is stored, so no row was compared", "any row may differ",
+                           "--known");
       settle(*asked_, cases_);
       if (cases_.count_stale() > 0)
         fall_short(fmt::format("{} findings are of tables or keys that are not compared now",
@@ -52,6 +55,15 @@ private:
         {.what = std::move(what), .effect = "not every row was compared", .fix = std::move(fix)});
   }
 
+  void warn_of_blind_spot(std::string what, std::string effect, std::string_view option) {
+    result_.problems.push_back(
+        {.what = std::move(what),
+         .effect = std::move(effect),
+         .fix =
+             fmt::format("before you rely on the copy, run `penstock verify` without {}", option),
+         .level = severity::warning});
+  }
+
   void stop_at_limit() {
     fall_short(fmt::format("it stopped at `max_differences`, which is {}",
                            asked_->about.plan.verify.max_differences),
@@ -66,11 +78,8 @@ private:
     if (const mark_map marks = asked_->read_marks();
         asked_->about.only.empty() &&
         std::ranges::count(std::views::values(marks), asked_->basis(), &verified_mark::basis) == 0)
-      result_.problems.push_back(
-          {.what = "no comparison of all rows has finished under these rules",
-           .effect = "rows that the stream has not changed may differ",
-           .fix = "before you rely on the copy, run `penstock verify` without --changed",
-           .level = severity::warning});
+      warn_of_blind_spot("no comparison of all rows has finished under these rules",
+                         "rows that the stream has not changed may differ", "--changed");
     checkpoint_map applied = asked_->read_checkpoints();
     std::erase_if(applied, [&](const auto& entry) { return !marker.contains(entry.first); });
     const changed_keys_report report =
@@ -88,6 +97,7 @@ private:
                    asked_->about.address.name);
     scan_progress progress = stored ? scan_progress{*asked_, *stored} : scan_progress{*asked_};
     journal_->save_progress(progress.encode(*asked_));
+    gauge_->rows_done = gauge_->rows_expected = 0;
     survey_tables();
     asked_->is_scanning = true;
     if (!scan(progress)) {
@@ -124,7 +134,7 @@ private:
 
   /// Returns false if it stopped at the limit.
   bool scan(scan_progress& progress) {
-    scan_crew crew{*asked_, progress};
+    scan_crew crew{*asked_, progress, gauge_->rows_done};
     const auto save = [&] {
       result_.rows = progress.rows;
       journal_->save_progress(progress.encode(*asked_));
@@ -137,7 +147,7 @@ private:
         progress.rows[progress.table] += seen.rows;
         progress.pass(part);
       }
-      show(progress);
+      gauge_->mismatches = cases_.count(true) + cases_.count(false);
       const bool has_suspects = cases_.count(true) > 0;
       if (!has_suspects && pace::clock::now() < saved_at + saving_interval)
         continue;
@@ -158,16 +168,6 @@ private:
     for (docket::entries& of_table : std::views::values(cases_.tables()))
       for (docket::entry& kept : std::views::values(of_table))
         kept.is_open = kept.is_open || kept.facts.kind == verdict::unchecked;
-  }
-
-  void show(const scan_progress& progress) {
-    std::int64_t done = 0;
-    for (std::size_t index = 0; index < progress.rows.size(); ++index) {
-      const auto [source, target] = progress.rows[index];
-      done += source + (asked_->pairs[index].how == table_pair::method::lookups ? target : 0);
-    }
-    gauge_->rows_done = done;
-    gauge_->mismatches = cases_.count(true) + cases_.count(false);
   }
 
   inquiry* asked_;

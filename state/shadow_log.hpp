@@ -43,8 +43,8 @@ public:
   ~shadow_reader();
 
   /// Visits the start of the stretch, as far as the logs have it unbroken. Returns how far that is.
-  position follow(const shadow_codec& codec, const partition_id& partition, const stretch& wanted,
-                  const visitor& visit) const;
+  [[nodiscard]] position follow(const shadow_codec& codec, const partition_id& partition,
+                                const stretch& wanted, const visitor& visit) const;
 
 private:
   std::vector<std::unique_ptr<rocksdb::DB>> logs_;

@@ -197,7 +197,7 @@ void mysql_connection::raise(const sql::SQLException& error) {
   diagnostic problem{.where = address_.location,
                      .what = fmt::format("the server says: {} (error {})",
                                          without_values(code, error.what()), code),
-                     .effect = "nothing more is written, and no checkpoint passes unwritten rows",
+                     .effect = "the work stops here, and no row that is left counts as done",
                      .fix = "correct that on the server, then run again"};
 
   switch (kind) {

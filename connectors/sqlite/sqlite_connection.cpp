@@ -121,11 +121,11 @@ void sqlite_connection::raise(int code) {
   if (family == SQLITE_BUSY || family == SQLITE_LOCKED)
     throw outage{outage::kind::busy, words};
 
-  const diagnostic problem{
-      .where = address_.location,
-      .what = fmt::format("SQLite says of {}: {}", address_.file.string(), words),
-      .effect = "nothing more is written, and no checkpoint passes unwritten rows",
-      .fix = "correct that, then run again"};
+  const diagnostic problem{.where = address_.location,
+                           .what =
+                               fmt::format("SQLite says of {}: {}", address_.file.string(), words),
+                           .effect = "the work stops here, and no row that is left counts as done",
+                           .fix = "correct that, then run again"};
   // A trigger can end the whole transaction. Going on would write without the tokens checked.
   const bool goes_on = !in_transaction_ || sqlite3_get_autocommit(file_.get()) == 0;
   if (!goes_on ||

@@ -33,8 +33,9 @@ struct twin_tables : sourced_trial {
     input.clear();
     settings = "state_dir = 'state'";
     list_source();
-    const auto other = std::async(std::launch::async, [&] { load(source); });
+    auto other = std::async(std::launch::async, [&] { load(source); });
     load(target);
+    other.get();
   }
 
   /// A comparison reads only the primary key's index, and the others would take long to fill.
@@ -100,8 +101,9 @@ void race_comparisons(twin_tables& job, const std::string& work, int expected) {
   for (int round = 0; round < rounds(); ++round) {
     time_it(work, one_query, [&] { hash_whole_table(job.source); });
     time_it(work, two_queries, [&] {
-      const auto other = std::async(std::launch::async, [&] { hash_whole_table(job.source); });
+      auto other = std::async(std::launch::async, [&] { hash_whole_table(job.source); });
       hash_whole_table(job.target);
+      other.get();
     });
     REQUIRE(run_verify(job, work, "").at("different") == expected);
     ending synced;

@@ -118,9 +118,24 @@ TEST_CASE_METHOD(job_fixture, "mistakes in a rule are explained") {
            {"rename = { a = 'c', b = 'C' }", "same name as `a`"},
            {"rename = { a = 'b', A = 'c' }", "renamed twice"},
            {"disjoint = 'true'", "needs a boolean"},
+           {"float_tolerance = -0.1", "is negative"},
            {"shard = 'id % 4'", "not supported in this version"},
        })
     CHECK_THAT(refused(with("[[tables]]\n" + lines)), mentions(advice));
+}
+
+TEST_CASE_METHOD(job_fixture, "mistakes in the settings of a comparison are explained") {
+  CHECK_THAT(refused(with("[verify]\nevery = '5m'")), mentions("nothing to compare with"));
+  for (const auto& [lines, advice] : mistakes{
+           {"every = 300", "with its unit"},
+           {"every = '300'", "cannot be read as a length of time"},
+           {"every = '0s'", "is zero"},
+           {"delay = '10m'", "no use without `every`"},
+           {"every = '5m'\nwebhook = 'example.com'", "not a web address"},
+           {"max_replica_lag = '5s'", "no use without `replicas`"},
+       })
+    CHECK_THAT(refused(with("[sources.old]\nurl = 'sqlite:old.db'\n[verify]\n" + lines)),
+               mentions(advice));
 }
 
 TEST_CASE_METHOD(job_fixture, "no error repeats a secret") {

@@ -61,6 +61,37 @@ TEST_CASE_METHOD(job_fixture, "every key of a job file reaches the job") {
   CHECK(only.disjoint);
 }
 
+TEST_CASE_METHOD(job_fixture, "every setting of a comparison reaches the job") {
+  using namespace std::chrono_literals;
+  const job read = accepted(with(R"([sources.old]
+    url = "sqlite:old.db"
+    [verify]
+    workers = 2
+    chunk_rows = 100
+    max_differences = 7
+    settle = "1.5s"
+    rows_per_second = 9
+    max_threads_running = 20
+    replicas = ["mysql://watcher@127.0.0.1:3308"]
+    max_replica_lag = "1m"
+    every = "1h30m"
+    delay = "0s"
+    rounds = 4
+    webhook = "HTTPS://example.com/alerts")") +
+                            "ignore = ['seen']\nfloat_tolerance = 1");
+  const verify_config& given = read.verify;
+  CHECK(std::tuple{given.workers, given.chunk_rows, given.max_differences} ==
+        std::tuple{2U, 100U, 7});
+  CHECK(std::tuple{given.settle, given.max_replica_lag, given.every, given.delay} ==
+        std::tuple{1500ms, 1min, 90min, 0s});
+  CHECK(std::tuple{given.rows_per_second, given.max_threads_running, given.rounds} ==
+        std::tuple{9, 20, 4});
+  CHECK(given.replicas.at(0).user == "watcher");
+  CHECK(given.webhook == "HTTPS://example.com/alerts");
+  CHECK(read.rules.at(0).ignore == names{"seen"});
+  CHECK(read.rules.at(0).float_tolerance == 1);
+}
+
 TEST_CASE_METHOD(job_fixture, "the smallest job writes to SQLite beside its file") {
   const job read = accepted(with(""));
   CHECK(read.state_dir == folder.path() / "var/orders");

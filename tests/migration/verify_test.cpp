@@ -133,6 +133,21 @@ TEST_CASE("no table, a skipped table, a table against itself or a time-out is ne
   CHECK_THAT(itself.err, mentions("the same table"));
 }
 
+TEST_CASE("a comparison says which source is away, which table has no key, and what it left out") {
+  compared_trial job{GENERATE(from_range(engines())), {accounts, "CREATE TABLE heap (n INT)"}};
+  CHECK_THAT(job.command("verify", "--table heap").err,
+             mentions("whose rows cannot be matched") && !mentions("no table to compare"));
+  CHECK_THAT(job.command("verify", "--table typo").err,
+             mentions("no table to compare") && !mentions("heap"));
+  job.on_both("DROP TABLE heap");
+
+  CHECK_THAT(job.command("verify", "--known").err, mentions("no row was compared"));
+  job.rules = "ignore = ['typo']";
+  CHECK_THAT(job.command("verify").err, mentions("`ignore` has typo"));
+  job.settings = "[sources.old]\nurl = 'sqlite:absent.db'";
+  CHECK_THAT(job.command("verify").err, mentions(".toml:") && mentions("absent.db"));
+}
+
 TEST_CASE("a comparison that is stopped goes on from its last chunk, and keeps what it found") {
   compared_trial job{GENERATE(from_range(engines())), {accounts}};
   job.fill("acct", 3000);
@@ -155,9 +170,9 @@ TEST_CASE("a busy server or a replica that stands still holds the comparison up"
     job.tune("max_threads_running = 1");
     const std::string turn = "GET_LOCK('" + job.source.name() + "', 600)";
     job.source.run("DO " + turn);
-    std::vector<std::jthread> busy;
-    for (int count = 0; count < 2; ++count)
-      busy.emplace_back([&] { job.source.connect()->run({"DO " + turn}); });
+    std::vector<std::jthread> busy(2);
+    for (std::jthread& each : busy)
+      each = std::jthread{[&] { job.source.connect()->run({"DO " + turn}); }};
     CHECK(eventually([&] {
       return job.target
                  .run("SELECT 1 FROM information_schema.processlist WHERE info LIKE 'DO "

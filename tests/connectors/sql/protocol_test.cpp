@@ -286,8 +286,8 @@ TEST_CASE("records of format 1 are read, and a newer format is refused") {
   CHECK(target.opened->store().count_held().empty());
   CHECK(rows_of(target) == lines{"2|a|NULL"});
 
-  target.db.run("UPDATE _penstock_meta SET value = '3'");
-  CHECK_THROWS_WITH(open_target(target.db.address(), "job")->prepare(), mentions("has format 3"));
+  target.db.run("UPDATE _penstock_meta SET value = '99'");
+  CHECK_THROWS_WITH(open_target(target.db.address(), "job")->prepare(), mentions("has format 99"));
 }
 
 } // namespace
