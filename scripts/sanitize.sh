@@ -26,7 +26,7 @@ esac
 readonly build=$root/build/$1
 readonly reports=$build/reports
 
-"$scripts/build.sh" app_tests
+"$scripts/build.sh" app_tests migration_tests
 [[ $1 != thread ]] || options+=(-DCAF_CORE="$(instrumented_caf)")
 cmake -S "$root" -B "$build" -G Ninja --log-level=WARNING -DBUILD_TESTING=OFF \
     -DCMAKE_BUILD_TYPE=Debug -DCMAKE_CXX_FLAGS_DEBUG=-g1 -DCMAKE_COMPILE_WARNING_AS_ERROR=OFF \
@@ -41,7 +41,9 @@ export ASAN_OPTIONS=log_path=$reports/asan
 export UBSAN_OPTIONS=log_path=$reports/ubsan:print_stacktrace=1
 export TSAN_OPTIONS=log_path=$reports/tsan:suppressions=$root/tests/tsan/suppressions
 status=0
-PENSTOCK_PROGRAM=$build/penstock "$root/build/tests/app_tests" "${@:2}" || status=$?
+for suite in app_tests migration_tests; do
+    PENSTOCK_PROGRAM=$build/penstock "$root/build/tests/$suite" "${@:2}" || status=$?
+done
 count=$(find "$reports" -type f -size +0 | wc --lines)
 echo "processes with a sanitizer's report: $count"
 ((count == 0)) || echo "They are in $reports"
