@@ -13,7 +13,8 @@ function(penstock_folder folder)
 endfunction()
 
 penstock_folder(core PUBLIC fmt::fmt absl::flat_hash_map absl::flat_hash_set
-                     PRIVATE absl::strings simdjson::simdjson utf8cpp PkgConfig::xxhash)
+                     PRIVATE absl::strings simdjson::simdjson utf8cpp PkgConfig::xxhash
+                             nlohmann_json::nlohmann_json ZLIB::ZLIB)
 penstock_folder(config PUBLIC penstock_core
                        PRIVATE PkgConfig::toml PkgConfig::uriparser PkgConfig::edlib absl::strings
                                absl::time)

@@ -87,7 +87,7 @@ void actor_crew::find_ends() {
 void actor_crew::unpack(parcel arrival) {
   partition_actor& worker = partitions_[arrival.owner->partition];
   if (!worker)
-    worker = hire(spawn_partition(self_->system(), book_, parts_));
+    worker = hire(spawn_partition(self_->system(), book_, arrival.owner->partition, parts_));
   self_->send(worker, std::move(arrival));
 }
 

@@ -33,17 +33,15 @@ partition_actor::behavior_type unpack(partition_actor::pointer self, const addre
 } // namespace
 
 partition_actor spawn_partition(caf::actor_system& system, const addresses& book,
-                                const pipeline_parts& parts) {
+                                const partition_id& partition, const pipeline_parts& parts) {
   std::vector<const catalog*> tables;
   std::vector<shadow_codec> codecs;
   codecs.reserve(parts.targets.size());
   for (const target_parts& each : parts.targets)
     codecs.emplace_back(*tables.emplace_back(each.tables.get()));
-  return system.spawn(
-      unpack, book,
-      std::make_shared<unpacker>(tables, parts.make_decoder(),
-                                 message_terms{parts.skips, parts.terms.max_message_bytes}),
-      parts.state, std::move(codecs));
+  return system.spawn(unpack, book,
+                      std::make_shared<unpacker>(parts.make_unpacker(partition, tables)),
+                      parts.state, std::move(codecs));
 }
 
 } // namespace penstock

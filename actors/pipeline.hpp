@@ -4,6 +4,7 @@
 #include "connectors/source.hpp"
 #include "core/coordinator.hpp"
 #include "core/event.hpp"
+#include "core/unpacker.hpp"
 #include "state/node_state.hpp"
 
 #include <chrono>
@@ -34,13 +35,12 @@ struct target_parts {
 struct pipeline_parts {
   std::vector<target_parts> targets;
   run_terms terms;
-  /// Addresses of bad messages to pass over.
-  std::set<std::string> skips;
 
   std::shared_ptr<source> input;
   /// If set, the source is not joined, and these are read whoever else reads them.
   std::optional<std::vector<partition_id>> fixed_partitions;
-  std::function<std::unique_ptr<decoder>()> make_decoder;
+  /// Is given a catalog for each target.
+  std::function<unpacker(const partition_id&, const std::vector<const catalog*>&)> make_unpacker;
   /// Null to record nothing.
   std::shared_ptr<node_state> state;
 };

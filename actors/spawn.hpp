@@ -12,6 +12,7 @@ namespace penstock {
 [[nodiscard]] consumer_actor spawn_consumer(caf::actor_system& system, const addresses& book,
                                             const pipeline_parts& parts);
 [[nodiscard]] partition_actor spawn_partition(caf::actor_system& system, const addresses& book,
+                                              const partition_id& partition,
                                               const pipeline_parts& parts);
 [[nodiscard]] table_actor spawn_table(caf::actor_system& system, const addresses& book,
                                       const table& destination, std::size_t lanes);

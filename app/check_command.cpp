@@ -15,7 +15,7 @@ namespace {
 std::vector<std::string> other_unique_keys(const table& bound) {
   std::vector<std::string> names;
   for (const unique_key& index : bound.unique_keys)
-    if (&index != &bound.key())
+    if (&index != &bound.index())
       names.push_back(index.name);
   return names;
 }
@@ -32,6 +32,7 @@ exit_status check_command(const invocation& call) {
       if (job.passed() && each.read_checkpoints().empty())
         std::ignore = first_places(job, each);
     });
+  job.probe_markers();
   print_problems(job.problems);
 
   json tables = json::array();

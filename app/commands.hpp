@@ -25,6 +25,7 @@ struct invocation {
 struct run_options {
   bool until_end = false;
   bool dry_run = false;
+  bool sources_down = false;
   std::vector<std::string> skips;
 };
 
@@ -58,7 +59,7 @@ struct verify_options {
   bool resume = false;
   /// Each is empty for all.
   std::string target;
-  std::string table;
+  std::vector<std::string> tables;
   std::optional<std::chrono::milliseconds> timeout;
   std::optional<std::int64_t> rows_per_second;
   std::filesystem::path html;
@@ -67,6 +68,25 @@ struct verify_options {
 struct repair_options {
   bool apply = false;
   std::int64_t max_rows = 10'000;
+};
+
+struct copy_options {
+  /// Each is empty for all.
+  std::string target;
+  std::vector<std::string> tables;
+  bool replace = false;
+  bool restart = false;
+  std::optional<std::int64_t> rows_per_second;
+};
+
+struct cutover_options {
+  bool rollback = false;
+  bool force = false;
+  bool dry_run = false;
+  bool history = false;
+  std::optional<int> percent;
+  std::vector<std::string> allowed;
+  std::vector<std::string> tables;
 };
 
 /// With neither a table nor ids, every held row of the job.
@@ -85,6 +105,8 @@ struct held_selection {
 [[nodiscard]] exit_status verify_command(const invocation& call, const verify_options& options);
 [[nodiscard]] exit_status repair_command(const invocation& call, const verify_options& finding,
                                          const repair_options& options);
+[[nodiscard]] exit_status copy_command(const invocation& call, const copy_options& options);
+[[nodiscard]] exit_status cutover_command(const invocation& call, const cutover_options& options);
 [[nodiscard]] exit_status inspect_command(const invocation& call, const inspect_options& options);
 [[nodiscard]] exit_status held_list_command(const invocation& call, const held_selection& which);
 [[nodiscard]] exit_status held_retry_command(const invocation& call);

@@ -1,23 +1,11 @@
 #include "app/comparisons.hpp"
 
-#include "app/terminal.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <future>
 
 namespace penstock {
 namespace {
-
-constexpr std::chrono::milliseconds glance_interval{100};
-
-/// Before any thread starts, so that none ends the process with status 0.
-stop_signals deferred_signals() {
-  stop_signals signals;
-  signals.defer();
-  return signals;
-}
 
 extent_of_check extent_of(const verify_options& options) {
   if (options.changed || options.known)
@@ -64,10 +52,10 @@ std::shared_ptr<const catalog> bind(const job_target& each, comparisons::purpose
 } // namespace
 
 comparisons::comparisons(const invocation& call, const verify_options& options, purpose aim)
-    : signals_{deferred_signals()}, job{call.job_file}, extent{extent_of(options)} {
-  const pace time{stop_.get_token(), options.timeout
-                                         ? std::optional{pace::clock::now() + *options.timeout}
-                                         : std::nullopt};
+    : job{call.job_file}, extent{extent_of(options)} {
+  const pace time{minder_.stop_token(), options.timeout
+                                            ? std::optional{pace::clock::now() + *options.timeout}
+                                            : std::nullopt};
   job.choose_target(options.target);
   if (!job.passed())
     return;
@@ -98,16 +86,19 @@ void comparisons::open(const job_target& each, const verify_options& options, pu
                        const pace& time) {
   std::vector<diagnostic> refusals;
   comparison& opened = targets.emplace_back(
-      subject{*job.plan, each.address, each.job_name, bind(each, aim, refusals), options.table},
+      subject{*job.plan, each.address, each.job_name, bind(each, aim, refusals), {options.tables}},
       time);
-  if (options.table.empty() || (opened.asked.pairs.empty() && has_errors(opened.asked.problems)))
+  if (options.tables.empty() || (opened.asked.pairs.empty() && has_errors(opened.asked.problems)))
     std::ranges::copy(refusals, std::back_inserter(opened.asked.problems));
   for (diagnostic& problem : opened.asked.problems)
     if (job.targets.size() > 1)
       problem.what = fmt::format("target {}: {}", each.address.name, problem.what);
-  if (aim == purpose::writing)
-    for (const diagnostic& problem : each.link->check(*opened.asked.about.tables))
-      job.problems.push_back(problem);
+  if (aim == purpose::writing) {
+    std::ranges::move(each.link->check(*opened.asked.about.tables),
+                      std::back_inserter(job.problems));
+    if (auto replica = opened.asked.sides.sources().find_replica())
+      throw failure{*replica};
+  }
   check_extent(opened);
 }
 
@@ -140,7 +131,7 @@ void comparisons::check_extent(comparison& opened) const {
 void comparisons::compare() {
   attend([&] {
     for (comparison& each : targets) {
-      each.result = verify(each.asked, each.journal, extent, gauge_);
+      each.result = verify(each.asked, each.journal, extent, minder_.gauge);
       std::ranges::copy(each.result.problems, std::back_inserter(job.problems));
     }
   });
@@ -149,7 +140,7 @@ void comparisons::compare() {
 void comparisons::compare_again() {
   attend([&] {
     for (comparison& each : targets) {
-      verification again = verify(each.asked, each.journal, extent_of_check::known, gauge_);
+      verification again = verify(each.asked, each.journal, extent_of_check::known, minder_.gauge);
       if (!has_errors(again.problems) || !again.findings.empty())
         each.result.findings = std::move(again.findings);
       for (diagnostic& problem : again.problems)
@@ -157,17 +148,6 @@ void comparisons::compare_again() {
           job.problems.push_back(std::move(problem));
     }
   });
-}
-
-void comparisons::attend(const std::function<void()>& work) {
-  progress_bar bar;
-  auto done = std::async(std::launch::async, work);
-  while (done.wait_for(glance_interval) != std::future_status::ready) {
-    bar.show(gauge_.rows_done, gauge_.rows_expected, gauge_.mismatches);
-    if (signals_.take() && !stop_.request_stop())
-      std::quick_exit(static_cast<int>(exit_status::failed));
-  }
-  done.get();
 }
 
 verdict_counts comparisons::count() const {
@@ -187,7 +167,9 @@ std::int64_t comparisons::count_unequal() const {
 
 exit_status comparisons::status() const {
   verdict_counts counts = count();
-  if (total_differences(counts) > 0)
+  if (total_differences(counts) > 0 || std::ranges::any_of(targets, [](const comparison& each) {
+        return !each.result.drifts.empty();
+      }))
     return exit_status::rows_held;
   return job.passed() && counts[verdict::unchecked] == 0 ? exit_status::done : exit_status::failed;
 }

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "app/attendant.hpp"
 #include "app/commands.hpp"
 #include "app/preflight.hpp"
-#include "app/stop_signals.hpp"
 #include "migration/verification.hpp"
 
 #include <functional>
@@ -33,7 +33,7 @@ public:
   /// Replaces the findings of each `result` with what those keys show now.
   void compare_again();
   /// Runs the work on another thread, and meanwhile shows progress and minds signals.
-  void attend(const std::function<void()>& work);
+  void attend(const std::function<void()>& work) { minder_.attend(work); }
 
   /// Whether there is anything to compare, and nothing that forbids it.
   [[nodiscard]] bool is_ready() const { return is_ready_; }
@@ -42,9 +42,7 @@ public:
   [[nodiscard]] exit_status status() const;
 
 private:
-  stop_signals signals_;
-  std::stop_source stop_;
-  verify_gauge gauge_;
+  attendant minder_;
   bool is_ready_ = false;
 
 public:

@@ -13,6 +13,7 @@
 #include <algorithm>
 #include <future>
 #include <thread>
+#include <utility>
 
 namespace penstock {
 namespace {
@@ -27,10 +28,10 @@ constexpr std::chrono::seconds announcing_patience{2};
 constexpr std::chrono::days records_kept{1};
 
 diagnostic other_targets(const job& plan, admission::verdict verdict) {
-  return {.where = plan.stream->location,
+  return {.where = plan.streams.front().location,
           .what = fmt::format(
               "the consumer group {} is running, and its nodes {} the same targets as this one",
-              plan.name,
+              plan.streams.front().group,
               verdict == admission::verdict::refused ? "do not have" : "were not seen to write to"),
           .effect = "this node has not joined, and took no partition",
           .fix = "give a rehearsal its own `name`; to change a job's targets, stop all its nodes "
@@ -43,6 +44,29 @@ std::vector<std::vector<heartbeat>> list_heartbeats(const preflight& job) {
   for (const job_target& each : job.targets)
     by_target.push_back(each.link->records().list_heartbeats());
   return by_target;
+}
+
+checkpoint_map start_of(const stream_config& stream, preflight& job) {
+  extent_map own = *job.extents;
+  std::erase_if(own,
+                [&](const auto& entry) { return &job.plan->stream_of(entry.first) != &stream; });
+  start_point start = stream.start;
+  for (const auto& [name, offset] : std::exchange(start.offsets, {}))
+    start.offsets[name.starts_with(stream.prefix()) ? name : stream.prefix() + name] = offset;
+  return find_places(start, *job.input, own);
+}
+
+/// A partition that starts after a cut-over's markers would apply the wrong side's changes.
+void require_whole_history(const preflight& job, const job_target& each,
+                           const checkpoint_map& places) {
+  const auto is_late = [](const auto& entry) { return entry.second.resume_at.offset > 0; };
+  if (job.plan->sync && std::ranges::any_of(places, is_late) &&
+      !each.link->sync().read_state().moved.empty())
+    throw failure{
+        {.where = each.address.location,
+         .what = "the target has no checkpoints of this job, and buckets have moved",
+         .effect = "nothing was written; the job could not tell whose changes count",
+         .fix = "restore the job's `name`, its targets' names, or the tables of `_penstock`"}};
 }
 
 /// Two addresses of one server would share their checkpoints, and the faster would move the
@@ -97,10 +121,14 @@ bool await_admission(preflight& job, const node_report& self, stop_signals& sign
 }
 
 checkpoint_map first_places(preflight& job, const job_target& each) {
-  checkpoint_map places = find_places(job.plan->stream->start, *job.input, *job.extents);
+  checkpoint_map places;
+  for (const stream_config& stream : job.plan->streams)
+    places.merge(start_of(stream, job));
   places.merge(find_places({}, *job.input, *job.extents));
-  if (job.plan->stream->start.sort == start_point::kind::earliest &&
-      std::ranges::any_of(*job.extents, [](const auto& entry) { return entry.second.first > 0; }))
+  if (std::ranges::any_of(*job.extents, [&](const auto& entry) {
+        return entry.second.first > 0 &&
+               job.plan->stream_of(entry.first).start.sort == start_point::kind::earliest;
+      }))
     job.problems.push_back(
         each.tables->attributed({.where = each.address.location,
                                  .what = "the target has no checkpoints of this job, and the "
@@ -113,13 +141,31 @@ checkpoint_map first_places(preflight& job, const job_target& each) {
     passed += place.resume_at.offset - job.extents->at(partition).first;
   if (passed > 0)
     job.problems.push_back(each.tables->attributed(
-        {.where = job.plan->stream->start.location,
+        {.where = job.plan->streams.front().start.location,
          .what = fmt::format("the target has no checkpoints of this job, so `start` passes over {}",
                              count_of(passed, "offset")),
          .effect = "their changes are not applied",
          .fix = "if the target was restored without `_penstock`, use `penstock rewind`",
          .level = severity::warning}));
+  require_whole_history(job, each, places);
   return places;
+}
+
+checkpoint_map present_ends(preflight& job, const job_target& each) {
+  checkpoint_map places =
+      find_places({.sort = start_point::kind::latest}, *job.input, *job.extents);
+  require_whole_history(job, each, places);
+  return places;
+}
+
+void record_start(const preflight& job, job_target& each, const checkpoint_map& first) {
+  each.link->prepare();
+  each.is_prepared = true;
+  const job_history history = present_history(job, each);
+  each.link->records().write_history(history);
+  if (!first.empty() &&
+      set_first_checkpoints(each.link->store(), in_order_of_growth(first, history), draw_token))
+    each.link->findings().write_marks(marks_at(first));
 }
 
 void enrol(preflight& job, const node_report& self) {
@@ -132,14 +178,8 @@ void enrol(preflight& job, const node_report& self) {
     each.is_prepared = true;
   }
   refuse_aliases(job, self);
-  for (const job_target& each : job.targets) {
-    const job_history history = present_history(job, each);
-    each.link->records().write_history(history);
-    if (fresh.contains(each.id) &&
-        set_first_checkpoints(each.link->store(), in_order_of_growth(fresh[each.id], history),
-                              draw_token))
-      each.link->findings().write_marks(marks_at(fresh[each.id]));
-  }
+  for (job_target& each : job.targets)
+    record_start(job, each, fresh[each.id]);
 }
 
 void announce_everywhere(const preflight& job, const node_report& report) {

@@ -15,6 +15,12 @@ namespace penstock {
 /// Where the job's `start` has a target with no checkpoints begin. Warns of what that passes over.
 [[nodiscard]] checkpoint_map first_places(preflight& job, const job_target& each);
 
+/// The stream's ends instead, for a target that gets all before them in another way.
+[[nodiscard]] checkpoint_map present_ends(preflight& job, const job_target& each);
+
+/// Prepares the target, and records the routing, and these checkpoints unless it has any.
+void record_start(const preflight& job, job_target& each, const checkpoint_map& first);
+
 /// Prepares the targets, and records the node, the routing and any first checkpoints in them.
 void enrol(preflight& job, const node_report& self);
 

@@ -29,10 +29,11 @@ exit_status grants_command(const invocation& call) {
     job.attempt({}, [&] { add(origin, job.plan->rules, endpoint_role::source); });
   if (!job.passed())
     return give_up(call, job.problems);
-  if (job.plan->stream && job.plan->stream->files.empty())
+  for (const stream_config& stream :
+       job.plan->reads_kafka() ? job.plan->streams : std::span<stream_config>{})
     text += printable(fmt::format(
                 "-- In Kafka: Read on the group {}; Read and DescribeConfigs on the topics {}",
-                job.plan->name, fmt::join(job.plan->stream->topics, ", "))) +
+                stream.group, fmt::join(stream.topics, ", "))) +
             "\n";
   print_problems(job.problems);
   print_result(call, {{"grants", listed}}, job.problems, text);

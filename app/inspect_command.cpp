@@ -36,6 +36,15 @@ extent_map select_partitions(preflight& job, const inspect_options& options) {
   return chosen;
 }
 
+/// As part of the first stream, and of that one's first source.
+void read_file_instead(job& plan, const std::filesystem::path& file) {
+  plan.streams.resize(1);
+  stream_config& stream = plan.streams.front();
+  stream.files = {{file.string(), std::filesystem::absolute(file)}};
+  if (!stream.sources.empty())
+    stream.sources = {{"*", stream.sources.begin()->second}};
+}
+
 /// Calls `visit` for each message until it returns false. Throws `failure`.
 template <class Visit>
 void read_partition(source& input, reading wanted, Visit visit) {
@@ -63,8 +72,8 @@ void read_partition(source& input, reading wanted, Visit visit) {
 
 exit_status inspect_command(const invocation& call, const inspect_options& options) {
   preflight job{call.job_file};
-  if (job.plan && job.plan->stream && !options.file.empty())
-    job.plan->stream->files = {{options.file.string(), std::filesystem::absolute(options.file)}};
+  if (job.plan && !job.plan->streams.empty() && !options.file.empty())
+    read_file_instead(*job.plan, options.file);
   job.reach_stream();
   const extent_map chosen = job.extents ? select_partitions(job, options) : extent_map{};
   if (!job.passed())
@@ -73,7 +82,6 @@ exit_status inspect_command(const invocation& call, const inspect_options& optio
   job.bind_tables();
   print_problems(job.problems);
 
-  const stream_config& stream = *job.plan->stream;
   message_display display{job};
   json messages = json::array();
   bool are_all_good = job.passed();
@@ -83,7 +91,7 @@ exit_status inspect_command(const invocation& call, const inspect_options& optio
     std::int64_t left = options.count;
     read_partition(*job.input,
                    {std::make_shared<const claim>(claim{partition}), position{offsets.first},
-                    offsets.end, stream.max_message_bytes},
+                    offsets.end, job.plan->stream_of(partition).max_message_bytes},
                    [&, &from = partition](position at, std::string_view payload) {
                      json described = display.describe(from, at, payload);
                      are_all_good = are_all_good && described["problem"].is_null();

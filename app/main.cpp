@@ -28,8 +28,10 @@ public:
     }).add_flag("--grants", grants_, "Instead, print the least rights that the job needs, as SQL");
     add(app_, "status", "Show how the job and its nodes stand, with lag and held rows",
         [this] { return status_command(call_); });
+    add_copy();
     add_verify();
     add_repair();
+    add_cutover();
     add_rewind();
     add_inspect();
     add_held();
@@ -69,9 +71,57 @@ private:
                         [this] { return run_command(call_, run_); });
     run.add_flag("--until-end", run_.until_end, "Stop at the end offsets seen at the start");
     run.add_flag("--dry-run", run_.dry_run, "Read to the end and count, but write nothing");
+    run.add_flag("--sources-down", run_.sources_down, "Start although the sources do not answer");
     run.add_option("--skip", run_.skips, "Pass over this message, if it is bad")
         ->type_name("PARTITION@OFFSET")
         ->allow_extra_args(false);
+  }
+
+  CLI::Option* add_tables(CLI::App& command, std::vector<std::string>& patterns,
+                          const std::string& names = "--tables") {
+    return command.add_option(names, patterns, "Only these tables of the target")
+        ->check(not_empty_)
+        ->delimiter(',')
+        ->allow_extra_args(false)
+        ->type_name("GLOB,...");
+  }
+
+  void add_copy() {
+    CLI::App& copy = add(app_, "copy", "Copy the rows that the sources have",
+                         [this] { return copy_command(call_, copy_); });
+    add_tables(copy, copy_.tables);
+    copy.add_option("--target", copy_.target, "Only this target")->check(not_empty_);
+    copy.add_flag("--replace", copy_.replace,
+                  "Overwrite the rows that are there, and remove those that the sources lack");
+    copy.add_flag("--restart", copy_.restart, "Forget an unfinished copy");
+    copy.add_option("--rows-per-second", copy_.rows_per_second, "Read no faster than this")
+        ->check(CLI::Range(1, 1'000'000'000));
+  }
+
+  void add_cutover() {
+    CLI::App& cutover = add(app_, "cutover", "Move the users' writes to the new side, or back",
+                            [this] { return cutover_command(call_, cutover_); });
+    CLI::Option* percent = cutover
+                               .add_option("--percent", cutover_.percent,
+                                           "The share of the buckets that the new side is to have")
+                               ->check(CLI::Range(0, 100));
+    CLI::Option* allow =
+        cutover.add_option("--allow", cutover_.allowed, "Move the buckets of these values")
+            ->check(not_empty_)
+            ->delimiter(',')
+            ->allow_extra_args(false)
+            ->type_name("VALUE,...");
+    CLI::Option* tables = add_tables(cutover, cutover_.tables);
+    CLI::Option* rollback =
+        cutover.add_flag("--rollback", cutover_.rollback, "Move to the old side");
+    cutover
+        .add_flag("--force", cutover_.force,
+                  "Even if the new side is down, which can lose its last writes")
+        ->needs(rollback)
+        ->excludes(percent, allow, tables);
+    CLI::Option* dry_run = cutover.add_flag("--dry-run", cutover_.dry_run, "Only print the plan");
+    cutover.add_flag("--history", cutover_.history, "Only list the steps of earlier cut-overs")
+        ->excludes(percent, allow, tables, rollback, dry_run);
   }
 
   void add_comparison(CLI::App& command) {
@@ -82,8 +132,7 @@ private:
     which.add_flag("--resume", verify_.resume, "The rest of an unfinished comparison of all rows");
     which.require_option(0, 1);
     command.add_option("--target", verify_.target, "Only this target")->check(not_empty_);
-    command.add_option("--table", verify_.table, "Only these tables of the target, as a glob")
-        ->check(not_empty_);
+    add_tables(command, verify_.tables, "--tables,--table");
     command.add_option("--rows-per-second", verify_.rows_per_second, "Read no faster than this")
         ->check(CLI::Range(1, 1'000'000'000));
     const auto set_timeout = [this](const std::string& text) {
@@ -190,6 +239,8 @@ private:
   run_options run_;
   verify_options verify_;
   repair_options repair_;
+  copy_options copy_;
+  cutover_options cutover_;
   rewind_options rewind_;
   inspect_options inspect_;
   held_selection held_;

@@ -2,6 +2,7 @@
 
 #include "connectors/formats/formats.hpp"
 #include "connectors/held_json.hpp"
+#include "connectors/registry.hpp"
 #include "connectors/sql/held_record.hpp"
 #include "core/fit.hpp"
 
@@ -60,19 +61,26 @@ std::string plain(const json& text) {
 
 } // namespace
 
-message_display::message_display(const preflight& job)
-    : job_{&job}, format_{make_decoder(*job.plan->stream)} {
-  std::vector<const catalog*> tables;
+message_display::message_display(const preflight& job) : job_{&job} {
   for (const job_target& each : job.targets)
     if (each.tables)
-      tables.push_back(each.tables.get());
-  if (tables.size() == job.targets.size())
-    unpacker_.emplace(tables, make_decoder(*job.plan->stream),
-                      message_terms{.max_bytes = job.plan->stream->max_message_bytes});
+      tables_.push_back(each.tables.get());
+}
+
+void message_display::turn_to(const partition_id& partition) {
+  if (std::exchange(partition_, partition) == partition)
+    return;
+  format_ = make_decoder(job_->plan->stream_of(partition));
+  // Who owns a row depends on the markers before it, which are not read here.
+  job one_way = *job_->plan;
+  one_way.sync.reset();
+  if (tables_.size() == job_->targets.size())
+    unpacker_.emplace(open_unpacker(one_way, partition, tables_));
 }
 
 json message_display::describe(const partition_id& partition, position at,
                                std::string_view payload) {
+  turn_to(partition);
   json events = json::array();
   std::optional<diagnostic> problem;
   try {

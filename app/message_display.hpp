@@ -23,7 +23,11 @@ public:
   [[nodiscard]] std::string to_lines(const json& described) const;
 
 private:
+  void turn_to(const partition_id& partition);
+
   const preflight* job_;
+  std::vector<const catalog*> tables_;
+  std::optional<partition_id> partition_;
   std::unique_ptr<decoder> format_;
   std::optional<unpacker> unpacker_;
 };

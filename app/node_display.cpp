@@ -75,4 +75,13 @@ std::string nodes_text(std::span<const node_view> nodes) {
   return tabulate(rows);
 }
 
+bool has_running_nodes(const preflight& job) {
+  std::vector<heartbeat> all;
+  for (const job_target& each : job.targets)
+    std::ranges::move(each.link->records().list_heartbeats(), std::back_inserter(all));
+  return std::ranges::any_of(find_nodes(job, all), [](const node_view& node) {
+    return node.now.doing != activity::stopped;
+  });
+}
+
 } // namespace penstock

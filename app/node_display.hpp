@@ -16,4 +16,7 @@ namespace penstock {
 [[nodiscard]] json nodes_json(std::span<const node_view> nodes);
 [[nodiscard]] std::string nodes_text(std::span<const node_view> nodes);
 
+/// Requires the targets reached.
+[[nodiscard]] bool has_running_nodes(const preflight& job);
+
 } // namespace penstock

@@ -4,6 +4,7 @@
 #include "connectors/formats/formats.hpp"
 #include "connectors/registry.hpp"
 #include "connectors/source_tables.hpp"
+#include "migration/marker_probe.hpp"
 
 #include <fmt/core.h>
 
@@ -36,10 +37,6 @@ std::string find_job_name(const job& plan, const job_target& each, job_records& 
   if (std::ranges::count(neighbours, first, &endpoint::name) == 0)
     first = neighbours.front().name;
   return first == each.address.name ? plan.name : qualified;
-}
-
-partitioning spread_of(const job& plan) {
-  return plan.stream ? plan.stream->spread : partitioning::by_key;
 }
 
 } // namespace
@@ -112,7 +109,7 @@ void preflight::bind_tables() {
     attempt(each.address.location, [&] {
       std::vector<diagnostic> found;
       each.tables = std::make_shared<const catalog>(
-          each.rules, each.link->describe(each.rules), each.link->names(), spread_of(*plan), found,
+          each.rules, each.link->describe(each.rules), each.link->names(), plan->spread(), found,
           catalog_terms{!plan->sources.empty(), blanks_lobs, each.link->speller(), each.id,
                         plan->targets.size() > 1 ? each.address.name : ""});
       for (diagnostic& problem : found)
@@ -152,7 +149,9 @@ void preflight::check_sources(const catalog& tables) {
     return;
   const std::string& where = plan->sources.front().location;
   attempt(where, [&] {
-    const source_tables sources{plan->sources, plan->name, tables};
+    source_tables sources{plan->sources, plan->name, tables};
+    if (auto replica = sources.find_replica())
+      throw failure{*replica};
     for (const table* bound : needy)
       if (auto why = sources.obstacle(*bound))
         problems.push_back({.where = where,
@@ -179,16 +178,19 @@ void preflight::reach_stream() {
     append(problems, found);
     if (!has_errors(found))
       extents = input->extents();
+    for (const auto& [partition, offsets] : extents.value_or(extent_map{}))
+      std::ignore = plan->source_of(partition);
   });
 }
 
-void preflight::check_everything() {
+void preflight::check_everything(bool needs_sources) {
   if (!plan)
     return;
-  if (plan->stream)
-    attempt({}, [&] { blanks_lobs = make_decoder(*plan->stream)->blanks_lobs(); });
+  for (const stream_config& stream : plan->streams)
+    attempt({}, [&] { blanks_lobs = make_decoder(stream)->blanks_lobs() || blanks_lobs; });
   reach_stream();
-  reach_sources();
+  if (needs_sources)
+    reach_sources();
 
   // Last, since their connections may not idle for as long as the others can take.
   reach_targets();
@@ -197,8 +199,14 @@ void preflight::check_everything() {
     if (each.tables)
       attempt(each.address.location, [&] { append(problems, each.link->check(*each.tables)); });
   for (const job_target& each : targets)
-    if (passed())
+    if (passed() && needs_sources)
       check_sources(*each.tables);
+}
+
+void preflight::probe_markers() {
+  if (passed() && plan->sync)
+    attempt(plan->sources.front().location,
+            [&] { append(problems, penstock::probe_markers(*plan)); });
 }
 
 } // namespace penstock

@@ -50,7 +50,9 @@ struct preflight {
   /// Fills `input` and `extents`.
   void reach_stream();
   /// All of the above, and every check of rights and connections.
-  void check_everything();
+  void check_everything(bool needs_sources = true);
+  /// In a job that syncs both ways. Unlike the rest, it writes: to `_penstock` on the sources.
+  void probe_markers();
 
   /// Runs the step, and takes its `failure` or `outage` for a problem.
   void attempt(const std::string& where, const std::function<void()>& step);

@@ -101,6 +101,29 @@ struct preview {
   std::int64_t skipped = 0;
 };
 
+/// With the gates of the target's checkpoints, which must hold at the new places too.
+checkpoint_map with_gates(const preflight& job, const job_target& each, checkpoint_map places) {
+  if (!job.plan->sync)
+    return places;
+  checkpoint_map stored = each.read_checkpoints();
+  const ownership now = each.link->sync().read_state();
+  for (auto& [partition, place] : places) {
+    const checkpoint& from = stored[partition];
+    const std::int64_t to = place.resume_at.offset;
+    if (to < from.passage.since)
+      refuse(
+          fmt::format("{} would go back before a cut-over, at offset {}", to_string(partition),
+                      from.passage.since),
+          "rewind no further than that; for older rows, use `penstock repair` or `penstock copy`");
+    if (to > from.resume_at.offset && !from.passage.state().is_like(now))
+      refuse(fmt::format("{} would pass over the markers of a cut-over", to_string(partition)),
+             "let the job read on until it has passed them");
+    place.passage = from.passage;
+    place.passage.is_coloured = false;
+  }
+  return places;
+}
+
 preview look_ahead(preflight& job, const rewind_options& options, const checkpoint_map& places) {
   preview ahead;
   for (const job_target& each : job.targets) {
@@ -109,6 +132,7 @@ preview look_ahead(preflight& job, const rewind_options& options, const checkpoi
              "say where a first start begins with `start` under [stream]; or name another target "
              "with --target");
     ahead.add(job, each, places);
+    std::ignore = with_gates(job, each, places);
     if (const auto gap = routing_gap(job, each))
       warn(job,
            fmt::format("this also accepts the changed routing of target {}: {}", each.address.name,
@@ -125,7 +149,7 @@ preview look_ahead(preflight& job, const rewind_options& options, const checkpoi
          fmt::format("this passes over {} that the job has not read",
                      count_of(ahead.skipped, "offset")),
          "their changes never reach the target, unless you copy the tables afresh");
-  if (!options.to_offsets.empty() && job.plan->stream->spread == partitioning::by_key)
+  if (!options.to_offsets.empty() && job.plan->spread() == partitioning::by_key)
     warn(job, "offsets need not be of one moment across partitions",
          "if a row's key has changed since, the replay can bring back its old row; --to-time "
          "cannot");
@@ -169,11 +193,13 @@ exit_status rewind_command(const invocation& call, const rewind_options& options
     // Together: with either alone, some node would go on under the wrong rules.
     transaction_scope scope{each.link->store()};
     const job_history history = present_history(job, each);
-    checkpoint_map moved = in_order_of_growth(places, history);
+    if (job.plan->sync) // First, so that no node passes a marker meanwhile.
+      move_checkpoints(each.link->store(), {}, draw_token);
+    checkpoint_map moved = in_order_of_growth(with_gates(job, each, places), history);
     for (const auto& [partition, point] :
          find_vanished(job, each)) // Should it come back, it is new.
       if (options.topic.empty() || partition.topic == options.topic)
-        moved[partition] = {newcomer_start};
+        moved[partition] = {.resume_at = newcomer_start, .passage = {point.passage.said}};
     move_checkpoints(each.link->store(), moved, draw_token);
     each.link->findings().write_marks(marks_at(moved, draw_token()));
     each.link->records().write_history(history);

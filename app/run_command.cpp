@@ -7,7 +7,6 @@
 #include "app/report.hpp"
 #include "app/stop_signals.hpp"
 #include "app/terminal.hpp"
-#include "connectors/formats/formats.hpp"
 #include "connectors/registry.hpp"
 #include "connectors/source_tables.hpp"
 #include "core/text.hpp"
@@ -59,8 +58,7 @@ bool plan_writing(preflight& job, pipeline_parts& parts, stop_signals& signals) 
   for (const job_target& each : job.targets)
     parts.targets.push_back(writing_to(*job.plan, each));
   if (!job.plan->sources.empty()) // A file is whole when it is read.
-    parts.terms.recheck_grace =
-        job.plan->stream->files.empty() ? kafka_grace : std::chrono::seconds{};
+    parts.terms.recheck_grace = job.plan->reads_kafka() ? kafka_grace : std::chrono::seconds{};
   return true;
 }
 
@@ -103,11 +101,16 @@ std::optional<pipeline_parts> assemble(preflight& job, const run_options& option
       .terms = {.ends = options.until_end || options.dry_run ? job.extents : std::nullopt,
                 .shares_partitions = job.input->is_shared(),
                 .max_held = job.plan->max_held,
-                .max_message_bytes = job.plan->stream->max_message_bytes,
+                .max_message_bytes = std::ranges::max(
+                    job.plan->streams | std::views::transform(&stream_config::max_message_bytes)),
                 .targets = {names.begin(), names.end()}},
-      .skips = {options.skips.begin(), options.skips.end()},
+
       .input = job.input,
-      .make_decoder = [stream = *job.plan->stream] { return make_decoder(stream); },
+      .make_unpacker =
+          [plan = *job.plan, skips = std::set(options.skips.begin(), options.skips.end())](
+              const partition_id& partition, const std::vector<const catalog*>& tables) {
+            return open_unpacker(plan, partition, tables, skips);
+          },
   };
   if (options.dry_run)
     plan_dry_run(job, parts);
@@ -201,9 +204,13 @@ void report(const invocation& call, const run_options& options, const run_status
 exit_status run_command(const invocation& call, const run_options& options) {
   stop_signals signals;
   preflight job{call.job_file};
-  job.check_everything();
+  job.check_everything(!options.sources_down);
   check_continuity(job);
   check_skips(job, options);
+  // Without its markers, a coloured write would go back and forth for ever.
+  if (job.passed() && job.plan->sync && job.plan->sync->role.colours && !options.dry_run &&
+      !options.sources_down)
+    job.probe_markers();
   signals.defer();
   std::optional<pipeline_parts> parts;
   if (job.passed())

@@ -65,8 +65,8 @@ void progress_bar::show(std::int64_t done, std::int64_t expected, std::int64_t m
     rest = fmt::format("{}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60);
   }
   const std::string bar(static_cast<std::size_t>(done * width / std::max(done, expected)), '#');
-  fmt::print(stderr, "{}[{:<{}}] {} rows, {} mismatched; ETA {}", wipe(), bar, width, done,
-             mismatches, rest);
+  fmt::print(stderr, "{}[{:<{}}] {} rows{}; ETA {}", wipe(), bar, width, done,
+             mismatches > 0 ? fmt::format(", {} mismatched", mismatches) : "", rest);
 }
 
 } // namespace penstock

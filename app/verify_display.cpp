@@ -8,13 +8,16 @@
 
 #include <algorithm>
 #include <array>
+#include <ranges>
 
 namespace penstock {
 namespace {
 
 constexpr std::size_t findings_in_text = 20;
-constexpr std::array kinds{verdict::missing, verdict::extra, verdict::different,
-                           verdict::duplicated, verdict::unchecked};
+constexpr std::array kinds{verdict::missing,    verdict::extra,     verdict::different,
+                           verdict::duplicated, verdict::misplaced, verdict::unchecked};
+/// With more, the text leaves out those that are equal.
+constexpr std::size_t tables_in_text = 50;
 
 json counts_json(verdict_counts counts) {
   json listed = json::object();
@@ -29,6 +32,20 @@ std::string place_of(const endpoint& address) {
   return address.host + (address.port ? fmt::format(":{}", *address.port) : "");
 }
 
+/// A rule with shards stands for its tables, which may be thousands.
+json name_sources(const table_pair& pair) {
+  json names = json::array();
+  const feeder* last = nullptr;
+  for (const feeder* from : pair.feeders) {
+    if (!from->by->shards)
+      names.push_back(describe(*from));
+    else if (last == nullptr || last->by != from->by || last->server != from->server)
+      names.push_back(from->name.source + ":" + to_string(from->by->from));
+    last = from;
+  }
+  return names;
+}
+
 void add_tables(const comparison& each, json& tables) {
   std::map<table_name, verdict_counts> counts;
   for (const finding& found : each.result.findings)
@@ -36,15 +53,11 @@ void add_tables(const comparison& each, json& tables) {
   for (std::size_t index = 0; index < each.asked.pairs.size(); ++index) {
     const table_pair& pair = each.asked.pairs[index];
     const bool is_counted = index < each.result.rows.size();
-    json sources = json::array();
-    for (const table_pair::side& side : pair.sides)
-      if (side.from != nullptr)
-        sources.push_back(each.asked.about.plan.sources[side.from->server].name + ":" +
-                          to_string(side.from->name));
+
     json& entry = tables.emplace_back(
         json{{"target", each.asked.about.address.name},
              {"table", to_string(pair.destination().name)},
-             {"sources", sources},
+             {"sources", name_sources(pair)},
              {"method", is_counted ? to_string(pair.how) : "keys"},
              {"source_rows", is_counted ? json(each.result.rows[index].source) : json()},
              {"target_rows", is_counted ? json(each.result.rows[index].target) : json()},
@@ -75,6 +88,26 @@ json finding_json(const std::string& target, const finding& found) {
           {"columns", found.columns}};
 }
 
+json drift_json(const drift& found) {
+  json keys = json::array();
+  for (const row_key& key : found.keys | std::views::take(findings_in_text))
+    keys.push_back(encode_values(
+        name_key(finding{.key_columns = found.destination->key_columns(), .key = key})));
+  return {{"copy", found.copy},
+          {"applied", found.applied},
+          {"rows", found.keys.size()},
+          {"keys", keys}};
+}
+
+std::string drift_line(const json& entry) {
+  return fmt::format("{} differs from {}, the copy that is applied, {}", cell_of(entry.at("copy")),
+                     cell_of(entry.at("applied")),
+                     entry.at("keys").empty()
+                         ? "in its key's columns"
+                         : fmt::format("in {}, such as {}", count_of(entry.at("rows"), "row"),
+                                       to_text(entry.at("keys").at(0))));
+}
+
 json comparison_json(const comparisons& done) {
   constexpr std::array scopes{"all", "all", "changed", "known"};
   const exit_status status = done.status();
@@ -91,8 +124,10 @@ json comparison_json(const comparisons& done) {
   result.update(counts_json(done.count()));
   for (const endpoint& address : done.job.plan->sources)
     result["sources"][address.name] = place_of(address);
-  result.update(
-      {{"targets", json::object()}, {"tables", json::array()}, {"differences", json::array()}});
+  result.update({{"targets", json::object()},
+                 {"tables", json::array()},
+                 {"differences", json::array()},
+                 {"drift", json::array()}});
   std::int64_t keys = 0;
   for (const comparison& each : done.targets) {
     const endpoint& address = each.asked.about.address;
@@ -101,9 +136,14 @@ json comparison_json(const comparisons& done) {
     add_tables(each, result["tables"]);
     for (const finding& found : each.result.findings)
       result["differences"].push_back(finding_json(address.name, found));
+    for (const drift& found : each.result.drifts)
+      if (json entry = drift_json(found); std::ranges::count(result["drift"], entry) == 0)
+        result["drift"].push_back(std::move(entry));
   }
   if (!is_full)
     result["keys_compared"] = keys;
+  if (done.job.plan->sync)
+    result["side"] = to_string(done.job.plan->sync->role.side);
   return result;
 }
 
@@ -112,6 +152,8 @@ std::string verdict_line(const json& result) {
   for (const verdict kind : kinds)
     if (const std::int64_t count = result.at(std::string{to_string(kind)}); count > 0)
       parts.push_back(fmt::format("{} {}", count, to_string(kind)));
+  if (!result.at("drift").empty())
+    parts.push_back(count_of(std::ssize(result.at("drift")), "drifted global table"));
   if (!result.at("complete"))
     parts.emplace_back("not everything was compared");
   std::int64_t rows = 0;
@@ -128,14 +170,21 @@ std::string verdict_line(const json& result) {
 
 text_table table_of_tables(const json& result) {
   text_table rows{{"TABLE", "METHOD", "SOURCE ROWS", "TARGET ROWS", "MISSING", "EXTRA", "DIFFERENT",
-                   "DUPLICATED", "UNCHECKED"}};
-  for (const json& entry : result.at("tables")) {
+                   "DUPLICATED", "MISPLACED", "UNCHECKED"}};
+  const json& all = result.at("tables");
+  for (const json& entry : all) {
+    const auto has_any = [&](verdict kind) { return entry.at(std::string{to_string(kind)}) > 0; };
+    if (all.size() > tables_in_text && std::ranges::none_of(kinds, has_any))
+      continue;
     auto& cells = rows.emplace_back(1, name_in(result, entry));
     for (const char* field : {"method", "source_rows", "target_rows"})
       cells.push_back(cell_of(entry.at(field)));
     for (const verdict kind : kinds)
       cells.push_back(cell_of(entry.at(std::string{to_string(kind)})));
   }
+  if (const std::size_t left = all.size() + 1 - rows.size(); left > 0)
+    rows.emplace_back(rows.front().size()).front() =
+        count_of(static_cast<std::int64_t>(left), "table") + " with no finding";
   return rows;
 }
 
@@ -157,6 +206,15 @@ std::vector<std::string> allowance_lines(const json& result) {
   for (const json& entry : result.at("tables"))
     for (const std::string allowance : entry.at("not_compared"))
       lines.push_back(fmt::format("{}: {}", name_in(result, entry), allowance));
+  if (lines.size() > tables_in_text) {
+    lines[tables_in_text] = fmt::format("other tables: see the {} more entries in --json",
+                                        lines.size() - tables_in_text);
+    lines.resize(tables_in_text + 1);
+  }
+  if (result.contains("side"))
+    lines.push_back(
+        fmt::format("any table: rows that the {} side does not own; verify the other job for those",
+                    cell_of(result.at("side"))));
   return lines;
 }
 
@@ -164,6 +222,8 @@ std::string comparison_text(const json& result) {
   std::string text = tabulate(table_of_tables(result)) + "\n";
   if (!result.at("differences").empty())
     text += tabulate(table_of_findings(result, findings_in_text)) + "\n";
+  for (const json& entry : result.at("drift"))
+    text += printable(drift_line(entry)) + "\n";
   for (const std::string& line : allowance_lines(result))
     text += "not compared in " + printable(line) + "\n";
   return text + verdict_line(result) + "\n";

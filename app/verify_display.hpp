@@ -9,6 +9,8 @@
 namespace penstock {
 
 [[nodiscard]] json finding_json(const std::string& target, const finding& found);
+[[nodiscard]] json drift_json(const drift& found);
+[[nodiscard]] std::string drift_line(const json& entry);
 [[nodiscard]] json comparison_json(const comparisons& done);
 
 using text_table = std::vector<std::vector<std::string>>;

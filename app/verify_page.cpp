@@ -72,6 +72,8 @@ std::string comparison_html(const json& result, std::span<const diagnostic> prob
   std::vector<std::string> troubles;
   for (const diagnostic& problem : problems)
     troubles.push_back(to_string(problem));
+  for (const json& entry : result.at("drift"))
+    troubles.push_back(printable(drift_line(entry)));
   return head + element("title", title) + element("h1", title) +
          fmt::format("\n<p class=\"{}\">{}</p>\n", result.at("verdict").get<std::string>(),
                      element("b", verdict_line(result))) +

@@ -20,6 +20,20 @@ std::string read_password(const setting& given) {
   return password;
 }
 
+void read_replication(const section& keys, endpoint& source) {
+  keys.read("primary", [&](const setting& given) { source.is_primary = given.boolean(); });
+  keys.read("replica", [&](const setting& given) {
+    endpoint replica = parse_url(given.url(), given.file().folder());
+    if (!replica.file.empty() || !source.file.empty())
+      given.refuse("has no use for a database that is a file", "remove it");
+    replica.name = source.name;
+    replica.location = given.location();
+    if (replica.password.empty() && keys.has("password_file"))
+      replica.password = source.password;
+    source.replica = std::make_shared<const endpoint>(std::move(replica));
+  });
+}
+
 endpoint read_endpoint(const setting& whole, section_kind kind) {
   const section keys{whole, kind};
   endpoint result;
@@ -36,7 +50,9 @@ endpoint read_endpoint(const setting& whole, section_kind kind) {
       given.refuse("has no use for a database that is a file", "remove it");
     result.password = read_password(given);
   });
-  if (kind == section_kind::target)
+  if (kind == section_kind::source)
+    read_replication(keys, result);
+  else
     keys.read("lanes", [&](const setting& given) {
       result.lanes = static_cast<std::size_t>(given.integer(1, max_lanes));
     });

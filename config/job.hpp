@@ -3,6 +3,7 @@
 #include "config/start_point.hpp"
 #include "core/catalog.hpp"
 #include "core/diagnostic.hpp"
+#include "core/ownership.hpp"
 #include "core/parcel.hpp"
 #include "core/rule.hpp"
 
@@ -10,6 +11,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <tuple>
@@ -39,6 +41,12 @@ struct endpoint {
 
   /// The most connections that write rows at once.
   std::size_t lanes = 4;
+  /// Of a source: where `copy` reads its chunks. Null for the server itself.
+  std::shared_ptr<const endpoint> replica;
+  /// Of a source: it takes the users' writes, although it also replicates.
+  bool is_primary = false;
+  /// Nothing unless the job syncs both ways.
+  std::optional<sync_role> sync;
 
   [[nodiscard]] bool is_at(const endpoint& other) const {
     return std::tie(file, host, port) == std::tie(other.file, other.host, other.port);
@@ -63,9 +71,14 @@ enum class unsigned_mode : std::uint8_t { undeclared, wrapping, precise };
 /// What null means in a JSON column, where a producer sends NULL and the document `null` alike.
 enum class null_meaning : std::uint8_t { undeclared, sql, json };
 
-/// `[stream]`. It has either brokers and topics, or files.
+/// `[stream]` or `[streams.*]`. It has either brokers and topics, or files.
 struct stream_config {
+  /// Empty for `[stream]`.
+  std::string name;
   std::string location;
+  std::string group;
+  /// By a glob over its topics or files: the source that they come from. Empty if nothing tells.
+  std::map<std::string, std::string> sources;
   std::string brokers;
   /// Names and patterns.
   std::vector<std::string> topics;
@@ -89,6 +102,9 @@ struct stream_config {
   std::string unavailable_value = "__debezium_unavailable_value";
   null_meaning json_null = null_meaning::undeclared;
   std::size_t max_message_bytes = default_message_limit;
+
+  /// What stands before its topics in the job's partitions.
+  [[nodiscard]] std::string prefix() const { return name.empty() ? "" : name + "/"; }
 };
 
 /// How long a producer may take to publish on every partition.
@@ -116,6 +132,21 @@ struct verify_config {
   std::string webhook;
 };
 
+/// `[sync]` and `[cutover]`.
+struct sync_config {
+  /// That of the job's sources.
+  sync_role role;
+  /// Absolute. Empty in the reverse job.
+  std::filesystem::path reverse;
+  int buckets = 100;
+  /// For a marker to come back.
+  std::chrono::milliseconds patience = std::chrono::seconds{30};
+  /// For how long a cut-over may stop writes.
+  std::chrono::milliseconds budget = std::chrono::seconds{10};
+  /// By their keys: a program and its arguments.
+  std::map<std::string, std::vector<std::string>> hooks;
+};
+
 struct job {
   std::string name;
   /// Absolute.
@@ -123,12 +154,28 @@ struct job {
   /// With more rows held than this, the job stops.
   std::int64_t max_held = 100'000;
 
-  std::optional<stream_config> stream;
+  std::vector<stream_config> streams;
   std::vector<endpoint> sources;
   /// At least one.
   std::vector<endpoint> targets;
   std::vector<rule> rules;
   verify_config verify;
+  /// The same limits, for `copy`.
+  verify_config copy;
+  std::optional<sync_config> sync;
+
+  [[nodiscard]] bool reads_kafka() const {
+    return !streams.empty() && streams.front().files.empty();
+  }
+  /// The weakest order that any stream keeps.
+  [[nodiscard]] partitioning spread() const;
+  /// Those that rows are known to come from. Empty if the streams do not tell.
+  [[nodiscard]] std::vector<std::string> source_names() const;
+  [[nodiscard]] const stream_config& stream_of(const partition_id& partition) const;
+  /// Empty if its stream does not tell. Throws `failure` if that has no source for its topic.
+  [[nodiscard]] std::string source_of(const partition_id& partition) const;
+  /// All that can change sides.
+  [[nodiscard]] bucket_set buckets() const;
 
   [[nodiscard]] std::vector<rule> rules_of(target_id on) const {
     return rules_for_target(rules, targets.at(on).name);

@@ -2,7 +2,6 @@
 
 #include "core/text.hpp"
 
-#include <absl/strings/str_replace.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -17,14 +16,6 @@ bool has_any(std::string_view text, std::string_view letters) {
   return text.find_first_of(letters) != std::string_view::npos;
 }
 
-/// Nothing unless the text is two names with one dot between them.
-std::optional<table_name> split_at_dot(const std::string& text) {
-  if (std::ranges::count(text, '.') != 1 || text.starts_with('.') || text.ends_with('.'))
-    return std::nullopt;
-  const auto dot = text.find('.');
-  return table_name{.database = text.substr(0, dot), .table = text.substr(dot + 1)};
-}
-
 // A pattern in another tool's notation would match nothing, and its rows would be filtered.
 table_name read_from(const setting& given) {
   const std::string text = given.text();
@@ -37,17 +28,6 @@ table_name read_from(const setting& given) {
     given.refuse("is not DATABASE.TABLE",
                  R"(write both parts with one dot between them: "shop.orders", "shop.*")");
   return *pattern;
-}
-
-table_name read_to(const setting& given) {
-  const std::string text = given.text();
-  if (has_any(absl::StrReplaceAll(text, {{"{db}", ""}, {"{table}", ""}}), "{}*?"))
-    given.refuse("has a wildcard or an unknown placeholder",
-                 "use only {db} and {table}, which stand for the source's names");
-  const auto name = split_at_dot(has_any(text, ".") ? text : "{db}." + text);
-  if (!name)
-    given.refuse("is neither DATABASE.TABLE nor TABLE", R"(write it like "shop_new.{table}")");
-  return *name;
 }
 
 bool lists(const std::vector<std::string>& columns, std::string_view column) {
@@ -107,38 +87,29 @@ void read_empty_lobs(const setting& given, rule& result) {
     add("", given);
 }
 
-std::set<std::string> read_targets(const setting& list, const std::vector<endpoint>& known) {
-  std::set<std::string> names;
-  list.require_items("name the targets of these tables, or set `exclude = true`");
-  list.read_items([&](const setting& item) {
-    if (std::ranges::count(known, item.text(), &endpoint::name) == 0)
-      item.refuse("names no target of this job",
-                  fmt::format("the targets are {}; letter case counts",
-                              fmt::join(known | std::views::transform(&endpoint::name), ", ")));
-    names.insert(item.text());
-  });
-  return names;
+/// Each is empty for all.
+bool overlap(const std::set<std::string>& one, const std::set<std::string>& other) {
+  return one.empty() || other.empty() || std::ranges::find_first_of(one, other) != one.end();
 }
 
-bool share_a_target(const rule& one, const rule& other) {
-  return one.targets.empty() || other.targets.empty() ||
-         std::ranges::find_first_of(one.targets, other.targets) != one.targets.end();
+bool are_twins(const rule& one, const rule& other) {
+  return one.from == other.from && overlap(one.targets, other.targets) &&
+         one.sources.empty() == other.sources.empty() && overlap(one.sources, other.sources);
 }
 
-rule read_rule(const setting& whole, const std::vector<rule>& earlier, ddl_policy by_default,
-               const std::vector<endpoint>& targets) {
+rule read_rule(const setting& whole, const std::vector<rule>& earlier, const rule_terms& terms) {
   const section keys{whole, section_kind::rule};
-  rule result{.location = whole.location(), .ddl = by_default};
-  keys.read("targets",
-            [&](const setting& given) { result.targets = read_targets(given, targets); });
+  rule result{.location = whole.location(), .ddl = terms.ddl};
+  read_destinations(keys, terms, result);
   keys.require("from", R"(from = "DATABASE.TABLE")", [&](const setting& given) {
     result.from = read_from(given);
+    read_provenance(keys, terms, result);
     for (const rule& twin : earlier)
-      if (twin.from == result.from && share_a_target(twin, result))
+      if (are_twins(twin, result))
         given.refuse("is the same as in the rule at " + twin.location,
                      "keep one of the two rules, or give them different `targets`");
   });
-  keys.read("to", [&](const setting& given) { result.to = read_to(given); });
+
   keys.read("key", [&](const setting& given) {
     given.require_items("list its columns, or remove it to use the primary key");
     result.key = read_columns(given);
@@ -155,28 +126,33 @@ rule read_rule(const setting& whole, const std::vector<rule>& earlier, ddl_polic
   keys.read("empty_lobs", [&](const setting& given) { read_empty_lobs(given, result); });
   keys.read("exclude", [&](const setting& given) {
     result.exclude = given.boolean();
-    if (result.exclude && whole.node().as_table()->size() > 2)
+    if (result.exclude && whole.node().as_table()->size() > (keys.has("sources") ? 3U : 2U))
       given.refuse("leaves the rule's other keys without a use", "keep only `from` beside it");
   });
-  keys.read("shard", [](const setting& given) {
-    given.refuse("is not supported in this version", "send each source table to one table");
-  });
+  read_bucketing(keys, terms, result);
+
   return result;
 }
 
 } // namespace
 
+std::optional<table_name> split_at_dot(const std::string& text) {
+  if (std::ranges::count(text, '.') != 1 || text.starts_with('.') || text.ends_with('.'))
+    return std::nullopt;
+  const auto dot = text.find('.');
+  return table_name{.database = text.substr(0, dot), .table = text.substr(dot + 1)};
+}
+
 ddl_policy read_ddl_policy(const setting& given) {
   return read_choice<ddl_policy>(given, {"stop", "additive", "ignore"});
 }
 
-std::vector<rule> read_rules(const setting& list, ddl_policy by_default,
-                             const std::vector<endpoint>& targets) {
+std::vector<rule> read_rules(const setting& list, const rule_terms& terms) {
+  const std::vector<endpoint>& targets = terms.plan->targets;
   if (!list.node().is_array_of_tables())
     list.refuse("needs one rule or more", "start each rule with [[tables]], in double brackets");
   std::vector<rule> rules;
-  list.read_items(
-      [&](const setting& item) { rules.push_back(read_rule(item, rules, by_default, targets)); });
+  list.read_items([&](const setting& item) { rules.push_back(read_rule(item, rules, terms)); });
   for (const endpoint& each : targets)
     if (targets.size() > 1 &&
         std::ranges::all_of(rules_for_target(rules, each.name), &rule::exclude))

@@ -9,12 +9,43 @@
 /// incomplete if the document has problems.
 namespace penstock {
 
-[[nodiscard]] stream_config read_stream(const setting& whole);
+[[nodiscard]] stream_config read_stream(const setting& whole, const std::string& name,
+                                        const job& plan);
+
+/// `[stream]` or `[streams]`, into a job that has its name and its sources.
+void read_streams(const section& top, job& plan);
+
+/// `[sync]` and `[cutover]`, into a job that has its streams and its targets too.
+void read_sync(const section& top, job& plan);
+
+[[nodiscard]] lookup_tables read_lookups(const setting& group);
+
+/// What a job's rules are read against.
+struct rule_terms {
+  const job* plan = nullptr;
+  ddl_policy ddl = ddl_policy::stop;
+  lookup_tables lookups;
+};
+
+/// A rule's `to`, `targets`, `shard` and `shards`.
+void read_destinations(const section& keys, const rule_terms& terms, rule& result);
+/// A rule's `sources`, `where`, `origin` and `global`. Requires its `from`.
+void read_provenance(const section& keys, const rule_terms& terms, rule& result);
+/// A rule's `bucket`, `owner` and `unit`.
+void read_bucketing(const section& keys, const rule_terms& terms, rule& result);
+
+[[nodiscard]] expression read_expression(const setting& given, std::string_view text,
+                                         const lookup_tables& lookups);
+/// Refuses the setting unless the job's streams tell their sources apart.
+void require_known_sources(const setting& given, const job& plan);
+/// Nothing unless the text is two names with one dot between them.
+[[nodiscard]] std::optional<table_name> split_at_dot(const std::string& text);
 /// `[sources]` or `[targets]`, in the order of the file.
 [[nodiscard]] std::vector<endpoint> read_endpoints(const setting& group, section_kind kind);
-[[nodiscard]] std::vector<rule> read_rules(const setting& list, ddl_policy by_default,
-                                           const std::vector<endpoint>& targets);
+[[nodiscard]] std::vector<rule> read_rules(const setting& list, const rule_terms& terms);
 [[nodiscard]] verify_config read_verify(const setting& whole, bool has_sources);
+void read_copy(const setting& whole, verify_config& result);
+
 [[nodiscard]] ddl_policy read_ddl_policy(const setting& given);
 
 } // namespace penstock

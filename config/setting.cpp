@@ -5,6 +5,7 @@
 #include "core/assert.hpp"
 #include "core/text.hpp"
 
+#include <absl/strings/ascii.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -63,6 +64,13 @@ std::string setting::text() const {
   if (expanded.empty())
     refuse("has empty text", "fill it in, or remove it");
   return expanded;
+}
+
+std::string setting::name() const {
+  std::string given = text();
+  if (!is_plain_name(given))
+    refuse("cannot name both a Kafka group and a folder", plain_name_advice);
+  return given;
 }
 
 std::string setting::url() const {
@@ -144,6 +152,15 @@ void setting::read_members(const reader& use) const {
     members.emplace(name.source().begin, setting{*file_, name.str(), member});
   for (const auto& [at, member] : members)
     member.read(use);
+}
+
+bool is_plain_name(std::string_view name) {
+  constexpr std::size_t most_bytes = 64;
+  const auto is_allowed = [](unsigned char letter) {
+    return absl::ascii_isalnum(letter) || letter == '.' || letter == '_' || letter == '-';
+  };
+  return !name.empty() && name.size() <= most_bytes && std::ranges::all_of(name, is_allowed) &&
+         name != "." && name != "..";
 }
 
 section::section(const setting& whole, section_kind kind)

@@ -34,6 +34,8 @@ public:
 
   /// Never empty. Like all text, it has its variables expanded.
   [[nodiscard]] std::string text() const;
+  /// Text that may also name a Kafka group or a folder.
+  [[nodiscard]] std::string name() const;
   [[nodiscard]] std::string url() const;
   /// Absolute.
   [[nodiscard]] std::filesystem::path path() const;
@@ -62,6 +64,11 @@ private:
   std::string key_;
   const toml::node* node_;
 };
+
+/// Whether `setting::name` would take it.
+[[nodiscard]] bool is_plain_name(std::string_view name);
+constexpr const char* plain_name_advice =
+    "use up to 64 ASCII letters, digits, dots, underscores and hyphens";
 
 /// A table whose keys are fixed.
 class section {

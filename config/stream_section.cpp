@@ -154,11 +154,39 @@ void read_encodings(const section& keys, stream_config& stream) {
   });
 }
 
+void read_binding(const section& keys, const job& plan, stream_config& stream) {
+  const auto is_source = [&](const std::string& name) {
+    return plan.sources.empty() || std::ranges::count(plan.sources, name, &endpoint::name) > 0;
+  };
+  const auto bind = [&](const std::string& pattern, const setting& given) {
+    stream.sources[pattern] = given.text();
+    if (!is_source(given.text()))
+      given.refuse("names no source of this job",
+                   "give the NAME of a [sources.NAME] section; letter case counts");
+  };
+  keys.read("source", [&](const setting& given) {
+    if (given.node().is_table())
+      given.read_members([&](const setting& member) { bind(member.key(), member); });
+    else
+      bind("*", given);
+  });
+  if (!stream.sources.empty())
+    return;
+  if (!stream.name.empty() && is_source(stream.name))
+    stream.sources["*"] = stream.name;
+  else if (plan.sources.size() == 1)
+    stream.sources["*"] = plan.sources.front().name;
+}
+
 } // namespace
 
-stream_config read_stream(const setting& whole) {
+stream_config read_stream(const setting& whole, const std::string& name, const job& plan) {
   const section keys{whole, section_kind::stream};
-  stream_config stream{.location = whole.location()};
+  stream_config stream{.name = name,
+                       .location = whole.location(),
+                       .group = name.empty() ? plan.name : plan.name + "." + name};
+  keys.read("group", [&](const setting& given) { stream.group = given.text(); });
+  read_binding(keys, plan, stream);
   read_origin(keys, stream);
   keys.read("properties", [&](const setting& given) { flatten(given, "", stream.properties); });
 

@@ -7,7 +7,17 @@
 /// Which keys each section of a job file has.
 namespace penstock {
 
-enum class section_kind : std::uint8_t { top, stream, source, target, rule, verify };
+enum class section_kind : std::uint8_t {
+  top,
+  stream,
+  source,
+  target,
+  rule,
+  verify,
+  copy,
+  sync,
+  cutover
+};
 
 /// Such as "in [stream]".
 [[nodiscard]] std::string_view place_of(section_kind kind);

@@ -1,12 +1,11 @@
 #include "connectors/source_tables.hpp"
 
 #include "connectors/registry.hpp"
-#include "core/canonical.hpp"
-#include "core/fit.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 
 namespace penstock {
 namespace {
@@ -30,136 +29,174 @@ public:
   }
 };
 
-/// The source's columns that go to the destination's key, in that order. Empty if it lacks any.
-std::vector<key_part> parts_like(const table& destination, const rule& by,
-                                 const table_schema& source) {
-  std::vector<key_part> parts;
-  for (const key_part& wanted : destination.key().parts) {
-    const auto found = std::ranges::find_if(source.columns, [&](const column& slot) {
-      const auto name = by.target_column(slot.name);
-      return name && destination.find_column(*name) == wanted.column;
-    });
-    if (found == source.columns.end())
-      return {};
-    parts.push_back({.column = static_cast<std::size_t>(found - source.columns.begin()),
-                     .collation = found->collation});
-  }
-  return parts;
+void sort_and_thin(std::vector<row_key>& keys) {
+  std::ranges::sort(keys);
+  keys.erase(std::ranges::unique(keys).begin(), keys.end());
 }
 
-void find_key(feeder& from, const table& destination, table_schema source) {
-  for (column& slot : source.columns)
-    slot.generated = false; // The target's may be an ordinary column.
-  unique_key key{.parts = parts_like(destination, *from.by, source)};
-  if (key.parts.empty())
-    return;
-  const auto index = std::ranges::find_if(source.unique_keys, [&](const unique_key& each) {
-    return !each.opaque && std::ranges::is_permutation(each.parts, key.parts, {}, &key_part::column,
-                                                       &key_part::column);
-  });
-  if (index != source.unique_keys.end()) {
-    from.indexed.emplace(source, index - source.unique_keys.begin());
-    key.primary = index->primary;
-    for (key_part& part : key.parts)
-      part = *std::ranges::find(index->parts, part.column, &key_part::column);
+/// Moves the rows that are wanted to `found`, and leaves wanted only the keys that had none.
+void take_wanted(rows_by_table given, keys_by_table& wanted, rows_by_table& found) {
+  for (auto& entry : wanted) {
+    origin::rows& rows = given[entry.first];
+    std::erase_if(rows, [&](const auto& each) {
+      return !std::ranges::binary_search(entry.second, each.first);
+    });
+    std::erase_if(entry.second, [&](const row_key& key) { return rows.contains(key); });
+    found[entry.first].merge(rows);
   }
-  source.unique_keys = {std::move(key)};
-  from.definition.emplace(std::move(source), 0);
+}
+
+/// It takes a right to ask, which a reader need not have.
+bool is_known_replica(target& server) {
+  try {
+    return !server.reader().followed_logs().empty();
+  } catch (const failure&) {
+    return false;
+  }
 }
 
 } // namespace
 
-std::optional<row_key> respell(const row_key& key, const table& in) {
-  std::vector<value> parts = key.parts();
-  std::vector<std::string> scratch(parts.size());
-  for (std::size_t index = 0; index < parts.size(); ++index) {
-    const column& slot = in.columns[in.key().parts[index].column];
-    parts[index] = canonical(slot, parts[index], scratch[index]);
-    if (misfit(slot, parts[index]))
-      return std::nullopt;
-  }
-  return row_key{parts};
+std::string describe(const feeder& from) {
+  return from.name.source + ":" + to_string(from.name);
 }
 
 source_tables::source_tables(std::span<const endpoint> sources, const std::string& job_name,
                              const catalog& tables)
-    : addresses_{sources.begin(), sources.end()}, job_name_{job_name}, router_{tables},
-      feeders_{std::make_shared<decltype(feeders_)::element_type>()} {
-  feeders_->try_emplace(nullptr);
-  for (const endpoint& address : sources) {
-    servers_.push_back(open_target(address, job_name));
-    at_source([&] { add_feeders(servers_.size() - 1); });
-  }
+    : addresses_{sources.begin(), sources.end()}, job_name_{job_name}, tables_{&tables} {
+  connect();
+  const auto names = sources | std::views::transform(&endpoint::name);
+  at_source([&] {
+    feeders_ =
+        std::make_shared<feeder_map>(std::vector(names.begin(), names.end()), servers_, tables);
+  });
 }
 
 source_tables::source_tables(const source_tables& other)
     : origin{other}, addresses_{other.addresses_}, job_name_{other.job_name_},
-      router_{other.router_.tables()}, feeders_{other.feeders_} {
-  for (const endpoint& address : addresses_)
-    servers_.push_back(open_target(address, job_name_));
+      tables_{other.tables_}, feeders_{other.feeders_} {
+  connect();
 }
 
-void source_tables::add_feeders(std::size_t server) {
-  const catalog& tables = router_.tables();
-  std::vector<rule> in_place;
-  for (const rule& by : tables.rules())
-    in_place.push_back({.from = by.from});
-  const bool has_databases = servers_[server]->names().has_databases;
-  for (const table_schema& definition : servers_[server]->describe(in_place)) {
-    for (const rule& by : tables.rules()) {
-      const table_name name{has_databases ? definition.name.database : by.from.database,
-                            definition.name.table};
-      if (!by.matches(name) || tables.rule_for(name) != &by)
-        continue;
-      const table* destination = tables.find_table(by.destination(name));
-      feeder& added = (*feeders_)[destination].emplace_back(feeder{server, &by, name});
-      if (destination != nullptr)
-        find_key(added, *destination, definition);
-    }
+void source_tables::connect() {
+  for (const endpoint& address : addresses_) {
+    servers_.push_back(open_target(address, job_name_));
+    routers_.emplace_back(*tables_, address.name);
   }
 }
 
-std::span<const feeder> source_tables::feeders_of(const table& destination) const {
-  const auto found = feeders_->find(&destination);
-  return found == feeders_->end() ? std::span<const feeder>{} : found->second;
+target& source_tables::replica_of(const feeder& from) {
+  const endpoint* address = addresses_.at(from.server).replica.get();
+  if (address == nullptr)
+    return server_of(from);
+  std::unique_ptr<target>& link = replicas_[from.server];
+  if (!link)
+    link = open_target(*address, job_name_);
+  return *link;
 }
 
 std::optional<std::string> source_tables::obstacle(const table& destination) const {
   if (feeders_of(destination).empty())
     return fmt::format("no source has a table that goes to {}", to_string(destination.name));
-  for (const feeder& from : feeders_of(destination))
-    if (!from.indexed)
+  for (const feeder* from : feeders_of(destination))
+    if (!from->indexed)
       return fmt::format("the source's {} has no unique index on the key of {}",
-                         to_string(from.name), to_string(destination.name));
+                         to_string(from->name), to_string(destination.name));
+  return std::nullopt;
+}
+
+std::optional<diagnostic> source_tables::find_replica() {
+  for (std::size_t index = 0; index < servers_.size() && !has_only_primaries_; ++index) {
+    const endpoint& address = addresses_[index];
+    bool is_replica = false;
+    at_source([&] { is_replica = !address.is_primary && is_known_replica(*servers_[index]); });
+    if (is_replica)
+      return diagnostic{
+          address.location, fmt::format("source {} is a replica", address.name),
+          "nothing is written from it: while it is behind, that would undo newer changes",
+          "give `url` the primary, and `replica` this one; or, if it does take the writes, set "
+          "`primary = true`"};
+  }
+  has_only_primaries_ = true;
   return std::nullopt;
 }
 
 bool source_tables::deletes(const table& destination) const {
   return std::ranges::all_of(feeders_of(destination),
-                             [](const feeder& from) { return from.by->operations.deletes; });
+                             [](const feeder* from) { return from->by->operations.deletes; });
+}
+
+std::vector<std::string> source_tables::name_holders(const table& destination, const row_key& key) {
+  std::vector<std::string> names;
+  for (const feeder* from : feeders_of(destination)) {
+    rows_by_table found;
+    fetch(*from, {&key, 1}, found);
+    if (found[&destination].contains(key))
+      names.push_back(describe(*from));
+  }
+  return names;
 }
 
 origin::rows source_tables::read(const table& destination, std::span<const row_key> keys) {
   if (auto why = obstacle(destination))
     throw unfit_target{{.what = std::move(*why)}};
+  if (auto replica = find_replica())
+    throw unfit_target{std::move(*replica)};
   return find(destination, keys);
 }
 
 origin::rows source_tables::find(const table& destination, std::span<const row_key> keys) {
-  rows found;
-  for (const feeder& from : feeders_of(destination)) {
-    const table& source = from.definition.value();
-    std::vector<row_key> wanted;
-    for (const row_key& key : keys)
-      if (auto respelled = respell(key, source))
-        wanted.push_back(std::move(*respelled));
-    at_source([&] { route(from, server_of(from).read_rows(source, wanted), found); });
+  const bool is_disjoint = std::ranges::all_of(
+      feeders_of(destination), [](const feeder* from) { return from->by->disjoint; });
+  return std::move(find({{&destination, {keys.begin(), keys.end()}}},
+                        is_disjoint ? search::likely_first : search::everywhere)[&destination]);
+}
+
+// Each table is asked once for the keys of all its destinations.
+rows_by_table source_tables::find(keys_by_table wanted, search how) {
+  std::map<const feeder*, std::vector<row_key>> likely;
+  for (auto& [destination, keys] : wanted) {
+    sort_and_thin(keys);
+    for (const feeder* from : how == search::likely_first ? feeders_->likely(*destination)
+                                                          : std::vector<const feeder*>{})
+      std::ranges::copy(keys, std::back_inserter(likely[from]));
+  }
+  rows_by_table found;
+  rows_by_table given;
+  for (auto& [from, keys] : likely) {
+    sort_and_thin(keys);
+    fetch(*from, keys, given);
+  }
+  take_wanted(std::exchange(given, {}), wanted, found);
+
+  std::map<const void*, keys_by_table> by_list;
+  for (auto& [destination, keys] : wanted)
+    if (!keys.empty())
+      by_list[feeders_of(*destination).data()][destination] = std::move(keys);
+  for (keys_by_table& rest : std::views::values(by_list)) {
+    std::vector<row_key> keys;
+    std::ranges::copy(rest | std::views::values | std::views::join, std::back_inserter(keys));
+    sort_and_thin(keys);
+    for (const feeder* from : feeders_of(*rest.begin()->first))
+      fetch(*from, keys, given);
+    take_wanted(std::exchange(given, {}), rest, found);
   }
   return found;
 }
 
-void source_tables::route(const feeder& from, std::span<const row> stored, rows& found) {
-  const table& source = from.definition.value();
+void source_tables::fetch(const feeder& from, std::span<const row_key> keys, rows_by_table& found) {
+  std::vector<row_key> wanted;
+  for (const row_key& key : keys)
+    if (auto own = from.own_key(key))
+      wanted.push_back(std::move(*own));
+  sort_and_thin(wanted);
+  at_source(
+      [&] { route(from, server_of(from).read_rows(from.definition.value(), wanted), found); });
+}
+
+void source_tables::route(const feeder& from, std::span<const row> stored, rows_by_table& found,
+                          const table* like) {
+  const table& source = like == nullptr ? from.definition.value() : *like;
   plain_values format;
   std::vector<field> fields(source.columns.size());
   std::vector<router::routed> changes;
@@ -168,14 +205,20 @@ void source_tables::route(const feeder& from, std::span<const row> stored, rows&
       fields[index] = {source.columns[index].name,
                        each[index].is_null() ? field::shape::null : field::shape::text,
                        each[index].bytes(), index};
-    router_.route({.action = event::kind::put,
-                   .database = from.name.database,
-                   .table = from.name.table,
-                   .after = fields},
-                  format, changes);
+    routers_[from.server].route({.action = event::kind::put,
+                                 .database = from.name.database,
+                                 .table = from.name.table,
+                                 .after = fields},
+                                format, changes);
   }
-  for (router::routed& each : changes)
-    found.emplace(std::move(each.entry.key), std::move(each.entry.wanted));
+
+  std::set<const table*> reached;
+  for (auto& [destination, entry] : changes) {
+    origin::rows& rows = found[destination];
+    rows.emplace_hint(rows.end(), std::move(entry.key), std::move(entry.wanted));
+    if (from.by->shards && reached.insert(destination).second)
+      feeders_->note_rows(*destination, from);
+  }
 }
 
 } // namespace penstock

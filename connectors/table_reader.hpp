@@ -6,8 +6,11 @@
 
 #include <chrono>
 #include <cstdint>
+#include <numeric>
 #include <optional>
 #include <span>
+#include <string>
+#include <tuple>
 #include <vector>
 
 namespace penstock {
@@ -28,6 +31,28 @@ struct checksum {
   checksum operator+(const checksum& more) const { return {rows + more.rows, sum + more.sum}; }
   checksum operator-(const checksum& less) const { return {rows - less.rows, sum - less.sum}; }
   bool operator==(const checksum&) const = default;
+};
+
+/// A place in a server's log of changes.
+struct log_position {
+  std::string server;
+  std::string file;
+  std::int64_t offset = 0;
+
+  [[nodiscard]] bool has_reached(const log_position& other) const {
+    return std::tuple{file.size(), file, offset} >=
+           std::tuple{other.file.size(), other.file, other.offset};
+  }
+};
+
+/// The ids that a server generates: `first`, and every `step` from there.
+struct id_series {
+  std::int64_t step = 1;
+  std::int64_t first = 1;
+
+  [[nodiscard]] bool meets(const id_series& other) const {
+    return (first - other.first) % std::gcd(step, other.step) == 0;
+  }
 };
 
 /// Reads a server's tables by ranges of their keys, with no lock. Calls throw as the target's do.
@@ -53,6 +78,13 @@ public:
   [[nodiscard]] virtual std::int64_t count_running_statements() = 0;
   /// Nothing while it is not replicating. Throws `failure` if it is not a replica.
   [[nodiscard]] virtual std::optional<std::chrono::seconds> replica_lag() = 0;
+  [[nodiscard]] virtual log_position log_end() = 0;
+  /// How far it has applied the log of each server that it replicates.
+  [[nodiscard]] virtual std::vector<log_position> followed_logs() = 0;
+
+  /// The table generates no id below this.
+  [[nodiscard]] virtual std::uint64_t next_id(const table_name& of) = 0;
+  [[nodiscard]] virtual id_series generated_ids() = 0;
 };
 
 } // namespace penstock

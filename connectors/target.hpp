@@ -4,6 +4,7 @@
 #include "connectors/held_entry.hpp"
 #include "connectors/job_records.hpp"
 #include "connectors/row_script.hpp"
+#include "connectors/sync_records.hpp"
 #include "connectors/table_reader.hpp"
 #include "core/catalog.hpp"
 #include "core/diagnostic.hpp"
@@ -48,6 +49,8 @@ public:
   [[nodiscard]] virtual ddl_speller speller() = 0;
   /// Runs one of the speller's statements.
   virtual void alter(const std::string& ddl) = 0;
+  /// Sets what `table_reader::next_id` gives.
+  virtual void raise_next_id(const table_name& of, std::uint64_t next) = 0;
 
   /// Whether the tables for tokens, checkpoints and held rows exist. All calls below need them.
   [[nodiscard]] virtual bool is_prepared() = 0;
@@ -56,6 +59,7 @@ public:
 
   [[nodiscard]] virtual transaction& store() = 0;
   [[nodiscard]] virtual job_records& records() = 0;
+  [[nodiscard]] virtual sync_records& sync() = 0;
   /// Call it every few seconds: the server drops a silent connection, to free its locks.
   virtual void keep_alive() = 0;
 

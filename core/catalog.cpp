@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "core/gatekeeper.hpp"
 #include <algorithm>
 
 namespace penstock {
@@ -13,7 +14,21 @@ namespace {
 /// Whether `narrow` takes the source table that `wide` would have sent to `name`.
 bool takes_over(const rule& narrow, const rule& wide, const table_name& name, naming names) {
   return narrow.specificity() > wide.specificity() && wide.matches(narrow.from) && !wide.merges() &&
+         narrow.sources.empty() &&
          glob_matches(names.fold(wide.destination(narrow.from)), names.fold(name));
+}
+
+/// Whether each source table marks its rows with an origin of its own.
+bool have_own_origins(std::span<const rule* const> all) {
+  std::set<std::vector<std::optional<std::string>>> marks;
+  for (const rule* by : all) {
+    std::vector<std::optional<std::string>> values;
+    for (const auto& [name, text] : by->origin)
+      values.push_back(by->origin_value(name, by->from));
+    if (values.empty() || by->merges_keys() || !marks.insert(std::move(values)).second)
+      return false;
+  }
+  return true;
 }
 
 /// One warning for a rule is enough, however many tables it reaches.
@@ -42,55 +57,78 @@ catalog::catalog(std::vector<rule> rules, std::vector<table_schema> definitions,
                  partitioning spread, std::vector<diagnostic>& problems, catalog_terms terms)
     : rules_{std::move(rules)}, definitions_{std::move(definitions)}, names_{names},
       spread_{spread}, terms_{std::move(terms)} {
+  const shard_names exact = list_shards();
   for (const table_schema& definition : definitions_)
-    bind(definition, problems);
-  for (const rule& by : rules_) {
-    if (!by.exclude && std::ranges::none_of(definitions_, [&](const table_schema& definition) {
-          return names_.reaches(by, definition.name);
-        }))
-      problems.push_back({
-          .where = by.location,
-          .what = "the rule matches no table: the target has none named " +
-                  to_string(names_.fold(by.destination_pattern())),
-          .effect = by.ddl == ddl_policy::additive
-                        ? "its rows wait for a CREATE TABLE in the stream"
-                        : "its rows would have nowhere to go",
-          .fix = "create the table, grant this user rights on it, or correct `from` and `to`",
-          .level = by.ddl == ddl_policy::additive ? severity::warning : severity::error,
-      });
-  }
+    if (const writers all = rules_for(definition.name, exact); !all.empty())
+      bind(definition, all, problems);
+  for (const rule& by : rules_)
+    if (!by.exclude)
+      check_coverage(by, exact, problems);
 }
 
-catalog::writers catalog::rules_for(const table_name& name) const {
+catalog::shard_names catalog::list_shards() const {
+  shard_names exact;
+  for (const rule& by : rules_) {
+    for (const table_name& name : by.shards ? by.destinations(by.from) : std::set<table_name>{})
+      if (const table_name folded = names_.fold(name); !is_glob(to_string(folded)))
+        exact[&by].insert(folded);
+  }
+  return exact;
+}
+
+void catalog::check_coverage(const rule& by, const shard_names& exact,
+                             std::vector<diagnostic>& problems) const {
+  std::string what;
+  if (exact.contains(&by)) {
+    std::set<table_name> absent = exact.at(&by);
+    for (const table_schema& definition : definitions_)
+      absent.erase(names_.fold(definition.name));
+    if (!absent.empty())
+      what = fmt::format("the target lacks {} of the rule's {} tables, such as {}", absent.size(),
+                         exact.at(&by).size(), to_string(*absent.begin()));
+  } else if (std::ranges::none_of(definitions_, [&](const table_schema& definition) {
+               return names_.reaches(by, definition.name);
+             })) {
+    what = "the rule matches no table: the target has none named " +
+           to_string(names_.fold(by.destination_pattern()));
+  }
+  if (what.empty())
+    return;
+  const bool may_come = by.ddl == ddl_policy::additive;
+  problems.push_back({
+      .where = by.location,
+      .what = std::move(what),
+      .effect = may_come ? "its rows wait for a CREATE TABLE in the stream"
+                         : "its rows would have nowhere to go",
+      .fix = "create the table, as `penstock schema create` does; grant this user rights on it; or "
+             "correct `from` and `to`",
+      .level = may_come ? severity::warning : severity::error,
+  });
+}
+
+catalog::writers catalog::rules_for(const table_name& name, const shard_names& exact) const {
   writers all;
   for (const rule& by : rules_) {
-    if (!by.exclude && names_.reaches(by, name) &&
-        std::ranges::none_of(
-            rules_, [&](const rule& other) { return takes_over(other, by, name, names_); }))
+    const bool is_reached =
+        exact.contains(&by) ? exact.at(&by).contains(names_.fold(name)) : names_.reaches(by, name);
+    if (!by.exclude && is_reached && std::ranges::none_of(rules_, [&](const rule& other) {
+          return takes_over(other, by, name, names_);
+        }))
       all.push_back(&by);
   }
   return all;
 }
 
-void catalog::bind(const table_schema& definition, std::vector<diagnostic>& problems) {
-  const writers all = rules_for(definition.name);
-  if (all.empty())
-    return;
+void catalog::bind(const table_schema& definition, const writers& all,
+                   std::vector<diagnostic>& problems) {
   try {
-    const std::size_t identity = choose_identity(*all.front(), definition);
-    for (const rule* by : all) {
-      if (choose_identity(*by, definition) != identity)
-        throw failure{{
-            .where = by->location,
-            .what = fmt::format("this rule and the one at {} give table {} different keys",
-                                all.front()->location, to_string(definition.name)),
-            .effect = "nothing is written to it; one row could be taken for two",
-            .fix = "give both rules the same `key`",
-        }};
-    }
+    table keyed = identify(all, definition);
+    keyed.home = terms_.home;
     table& bound =
-        tables_.try_emplace(names_.fold(definition.name), definition, identity).first->second;
-    bound.home = terms_.home;
+        tables_.try_emplace(names_.fold(definition.name), std::move(keyed)).first->second;
+    for (const rule* by : all)
+      if (by->shards)
+        find_model(bound, *by);
     check_order(bound, all, problems);
     for (const rule* by : all) {
       check_lobs(bound, *by, problems);
@@ -102,6 +140,21 @@ void catalog::bind(const table_schema& definition, std::vector<diagnostic>& prob
   } catch (const failure& refused) {
     problems.push_back(refused.problem());
   }
+}
+
+void catalog::find_model(table& bound, const rule& by) {
+  std::vector<const table*>& models = models_[&by];
+  if (!models.empty() && models.front()->key_columns() != bound.key_columns())
+    throw failure{
+        {.where = by.location,
+         .what = fmt::format("the shards {} and {} have different keys",
+                             to_string(models.front()->name), to_string(bound.name)),
+         .effect = "nothing is written; a row could not be followed from one to the other",
+         .fix = "define them alike; `penstock schema diff` shows how they differ"}};
+  const auto alike = std::ranges::find_if(models, [&](const table* model) {
+    return model->columns == bound.columns && model->unique_keys == bound.unique_keys;
+  });
+  bound.model = alike == models.end() ? models.emplace_back(&bound) : *alike;
 }
 
 // The stream orders a row's changes only within a partition, and the producer chose the partition
@@ -131,11 +184,14 @@ void catalog::check_order(const table& bound, const writers& all,
     const bool names_one_table = !is_glob(to_string(by->destination_pattern()));
     const bool joins_databases = by->from.database != all.front()->from.database &&
                                  !is_glob(by->from.database + all.front()->from.database);
-    if (by->merges() || joins_databases || (all.size() > 1 && names_one_table))
+    const bool are_apart = have_own_origins(all);
+    if (!are_apart &&
+        (by->merges() || joins_databases || (all.size() > 1 && (names_one_table || by->shards))))
       report("the rule merges several source tables into one", spread_ != partitioning::single);
     else if (!bound.key().primary && spread_ == partitioning::by_key)
       report("`key` is not the primary key", true);
-    else if (all.size() > 1 || (!names_.has_databases && is_glob(by->from.database)))
+    else if (!are_apart && (all.size() > 1 || (!names_.has_databases &&
+                                               is_glob(by->from.database) && !by->applied_copy)))
       report("source tables of the same name would be merged into one", false);
   }
 }
@@ -164,7 +220,7 @@ void catalog::check_lobs(const table& bound, const rule& by, std::vector<diagnos
 
 const table* catalog::table_by_rule(const table_name& source) const {
   const rule* by = best_rule(rules_, source);
-  return by == nullptr || by->exclude ? nullptr : find_table(by->destination(source));
+  return by == nullptr || by->exclude ? nullptr : first_destination(*by, source);
 }
 
 std::optional<helper_table> catalog::as_helper(const table_name& source) const {
@@ -180,21 +236,47 @@ std::optional<helper_table> catalog::as_helper(const table_name& source) const {
 }
 
 const rule* catalog::rule_for(const table_name& source) const {
+  if (source.database == own_database)
+    return nullptr;
   const rule* by = best_rule(rules_, source);
-  return by == nullptr || by->exclude || as_helper(source) ? nullptr : by;
+  return by == nullptr || by->exclude || by->is_spare_copy(source) || as_helper(source) ? nullptr
+                                                                                        : by;
 }
 
 std::optional<catalog::route> catalog::find_route(const table_name& source) const {
   const rule* by = rule_for(source);
   if (by == nullptr)
     return std::nullopt;
-  const table* found = find_table(by->destination(source));
+  const table* found = first_destination(*by, source);
   if (found == nullptr)
-    throw unfit_target{
-        {.what = fmt::format("the rule at {} sends {} to {}, which the target lacks", by->location,
-                             to_string(source), to_string(destination(*by, source))),
-         .fix = "create that table, or exclude it"}};
+    found = &require_table(*by, source, *by->destinations(source).begin());
   return route{.by = by, .destination = found, .shares_keys = sharing_keys_.contains(found)};
+}
+
+const table* catalog::find_shard(const rule& by, const table_name& source,
+                                 const sharding::place& shard) const {
+  const auto name = by.destination(source, shard);
+  return name ? &require_table(by, source, *name) : nullptr;
+}
+
+const table& catalog::require_table(const rule& by, const table_name& source,
+                                    const table_name& name) const {
+  if (const table* found = find_table(name))
+    return *found;
+  throw unfit_target{
+      {.what = fmt::format("the rule at {} sends {} to {}, which the target lacks", by.location,
+                           to_string(source), to_string(names_.fold(name))),
+       .fix = "create that table, or exclude it"}};
+}
+
+const table* catalog::first_destination(const rule& by, const table_name& source) const {
+  if (!by.shards)
+    return find_table(by.destination(source));
+  for (const auto& [label, shard] : by.shards->places)
+    if (const auto name = by.destination(source, shard))
+      if (const table* found = find_table(*name))
+        return found;
+  return nullptr;
 }
 
 const table* catalog::find_table(const table_name& name) const {

@@ -50,6 +50,7 @@ class catalog {
 public:
   struct route {
     const rule* by = nullptr;
+    /// The first, if the rule has shards.
     const table* destination = nullptr;
     /// A key may be deleted on one partition and written on another.
     bool shares_keys = false;
@@ -61,6 +62,9 @@ public:
 
   /// Nothing if its rows are filtered. Throws `failure` if they would have nowhere to go.
   [[nodiscard]] std::optional<route> find_route(const table_name& source) const;
+  /// Null if that shard is on other targets. Throws as `find_route` does.
+  [[nodiscard]] const table* find_shard(const rule& by, const table_name& source,
+                                        const sharding::place& shard) const;
   /// Null if its rows are filtered. Throws as `best_rule` does.
   [[nodiscard]] const rule* rule_for(const table_name& source) const;
   /// Unless the name is also that of a table which the job copies.
@@ -70,6 +74,8 @@ public:
   }
   /// Null unless the job writes this table of the target.
   [[nodiscard]] const table* find_table(const table_name& name) const;
+  /// Null unless the job writes any table that the source's rows can go to.
+  [[nodiscard]] const table* first_destination(const rule& by, const table_name& source) const;
   /// Whether the job cannot do without reading this table's rows from the source.
   [[nodiscard]] bool needs_source(const table& bound) const {
     return sharing_keys_.contains(&bound) || rereading_.contains(&bound);
@@ -92,9 +98,18 @@ public:
 private:
   using writers = std::vector<const rule*>;
 
-  [[nodiscard]] writers rules_for(const table_name& name) const;
+  /// The exact names that rules with shards fill, where their templates tell.
+  using shard_names = std::map<const rule*, std::set<table_name>>;
+
+  [[nodiscard]] shard_names list_shards() const;
+  void check_coverage(const rule& by, const shard_names& exact,
+                      std::vector<diagnostic>& problems) const;
+  [[nodiscard]] writers rules_for(const table_name& name, const shard_names& exact) const;
+  [[nodiscard]] const table& require_table(const rule& by, const table_name& source,
+                                           const table_name& name) const;
   [[nodiscard]] const table* table_by_rule(const table_name& source) const;
-  void bind(const table_schema& definition, std::vector<diagnostic>& problems);
+  void bind(const table_schema& definition, const writers& all, std::vector<diagnostic>& problems);
+  void find_model(table& bound, const rule& by);
   void check_order(const table& bound, const writers& all, std::vector<diagnostic>& problems);
   void check_lobs(const table& bound, const rule& by, std::vector<diagnostic>& problems);
 
@@ -106,6 +121,7 @@ private:
   std::map<table_name, table> tables_;
   std::set<const table*> sharing_keys_;
   std::set<const table*> rereading_;
+  std::map<const rule*, std::vector<const table*>> models_;
 };
 
 } // namespace penstock

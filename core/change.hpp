@@ -25,7 +25,7 @@ struct change {
 
   /// The stream cannot vouch for the result, so the source is to be asked later.
   bool needs_recheck = false;
-  /// For that recheck's record: what was to be written, until a removal was merged over it.
+  /// For that recheck's record: what was to be written, and is not.
   row overtaken;
 
   /// Null for a repair.

@@ -16,7 +16,7 @@ using enum alteration::kind;
 
 const table* target_of(const catalog& tables, const table_name& source) {
   const rule* by = tables.rule_for(source);
-  return by == nullptr ? nullptr : tables.find_table(tables.destination(*by, source));
+  return by == nullptr ? nullptr : tables.first_destination(*by, source);
 }
 
 /// Many sources take a name in any letter case, and DDL has it as it was typed.
@@ -38,8 +38,8 @@ table_name as_copied(const catalog& tables, const table_name& typed) {
     consider(each.name);
   for (const std::string& database : databases)
     for (const std::string& name : names)
-      if (target_of(tables, {database, name}) != nullptr)
-        return {database, name};
+      if (target_of(tables, {database, name, typed.source}) != nullptr)
+        return {database, name, typed.source};
   return typed;
 }
 
@@ -56,6 +56,22 @@ gap creation_gap(const rule& by, const table_name& name, alteration cure, type_r
           .cure = std::move(cure),
           .sort = *advice == '\0' ? gap::remedy::additive : gap::remedy::by_hand,
           .advice = advice};
+}
+
+/// Each of a rule's shards has the same gap.
+void add_once(std::vector<std::string>& lines, std::string line) {
+  if (std::ranges::count(lines, line) == 0)
+    lines.push_back(std::move(line));
+}
+
+std::string show(std::span<const std::string> statements) {
+  constexpr std::size_t most = 32;
+  const auto shown = statements.first(std::min(statements.size(), most));
+  return fmt::format(
+      "run this on the target: {};{}", fmt::join(shown, "; "),
+      shown.size() == statements.size()
+          ? ""
+          : fmt::format(" and {} more like it, for the other shards", statements.size() - most));
 }
 
 class statement_review {
@@ -75,7 +91,7 @@ private:
     const auto helper = tables_->as_helper(step.table);
     const bool is_about_columns = step.sort >= add_column;
     if (step.sort == drop_database)
-      review_dropped_database(step.table.database);
+      review_dropped_database(step.table);
     else if (step.sort == rename_table)
       review_rename(step, later);
     else if (!helper)
@@ -89,28 +105,33 @@ private:
     const rule* by = tables_->rule_for(source);
     if (by == nullptr)
       return;
-    const table_name name = tables_->destination(*by, source);
+    for (const table_name& name : by->destinations(source))
+      review_destination(*by, source, tables_->names().fold(name), step, later);
+  }
+
+  void review_destination(const rule& by, const table_name& source, const table_name& name,
+                          const alteration& step, std::span<const alteration> later) {
     const table* target = tables_->find_table(name);
     if (target == nullptr) {
       if (step.sort == create_table)
-        note(*by, source, creation_gap(*by, name, in_target(*by, step), step.reliance));
+        note(by, source, creation_gap(by, name, in_target(by, step), step.reliance));
       else if (step.sort == copy_table)
-        note(*by, source, copy_gap(*by, name, step));
+        note(by, source, copy_gap(by, name, step));
     } else if (step.sort == truncate || step.sort == move_rows) {
-      if (by->operations.deletes)
+      if (by.operations.deletes)
         throw lost_rows{source,
                         step.sort == truncate ? "TRUNCATE" : "DDL that removes or adds rows"};
     } else if (step.sort == drop_table) {
-      review_dropped(*by, source, *target);
+      review_dropped(by, source, *target);
     } else if (step.sort == unreadable) {
-      note(*by, source,
+      note(by, source,
            {.what = step.name.empty()
                         ? "ran DDL that is too large to follow"
                         : fmt::format("gives column {} a type that is not known", step.name),
             .advice = "do the same to the target, and skip the message"});
     } else if (!is_renaming_) { // What follows a rename speaks of a column that is yet to appear.
-      for (gap& found : find_gaps(*by, *target, step, later))
-        note(*by, source, std::move(found));
+      for (gap& found : find_gaps(by, *target, step, later))
+        note(by, source, std::move(found));
     }
   }
 
@@ -124,7 +145,7 @@ private:
   void review_dropped(const rule& by, const table_name& source, const table& target) {
     if (!by.operations.deletes)
       return;
-    if (by.merges())
+    if (by.merges() || by.shards)
       note(by, source,
            {.what = "takes the table away",
             .advice = "delete its rows from the merged table, and skip the message"});
@@ -135,13 +156,13 @@ private:
             .advice = "exclude the table, in case other partitions still have rows"});
   }
 
-  void review_dropped_database(const std::string& database) {
+  void review_dropped_database(const table_name& dropped) {
     for (const rule& by : tables_->rules()) {
-      const table_name source{database, by.from.table};
+      const table_name source{dropped.database, by.from.table, dropped.source};
       const auto is_filled_by_it = [&](const table* target) {
         return glob_matches(tables_->destination(by, source), tables_->names().fold(target->name));
       };
-      if (!by.exclude && by.operations.deletes && by.matches(source) &&
+      if (!by.exclude && by.operations.deletes && by.matches(source) && !by.is_spare_copy(source) &&
           std::ranges::any_of(tables_->tables(), is_filled_by_it))
         note(by, source,
              {.what = "drops the database",
@@ -178,7 +199,7 @@ private:
             .advice = "copy them to the target, and skip the message"});
     } else if (const table* target = by == nullptr ? nullptr : target_of(*tables_, step.table);
                target != nullptr && target != target_of(*tables_, step.other)) {
-      if (by->merges()) {
+      if (by->merges() || by->shards) {
         review_dropped(*by, step.table, *target);
         return;
       }
@@ -201,26 +222,29 @@ private:
     std::string what = fmt::format("in {} the source {}", to_string(source), found.what);
     if (by.ddl == ddl_policy::ignore || found.sort == gap::remedy::none ||
         (by.ddl == ddl_policy::additive && found.sort == gap::remedy::optional)) {
-      notices_.push_back(what + "; the target is left as it is");
+      add_once(notices_, what + "; the target is left as it is");
       return;
     }
-    wrongs_.push_back(std::move(what));
+    add_once(wrongs_, std::move(what));
     is_renaming_ = found.cure && found.cure->sort == rename_column;
     const auto spelled = found.cure ? tables_->spell(*found.cure) : std::vector<std::string>{};
     statements_.insert(statements_.end(), spelled.begin(), spelled.end());
     if (found.cure && spelled.empty())
-      advice_.push_back(fmt::format(
-          "make {} match by hand, as no statement can{}", to_string(found.cure->table),
-          found.cure->reliance == type_reliance::none ? "" : ", or have the producer send types"));
+      add_once(advice_, fmt::format("make {} match by hand, as no statement can{}",
+                                    to_string(by.shards ? tables_->destination(by, source)
+                                                        : found.cure->table),
+                                    found.cure->reliance == type_reliance::none
+                                        ? ""
+                                        : ", or have the producer send types"));
     if (!found.advice.empty())
-      advice_.push_back(std::move(found.advice));
+      add_once(advice_, std::move(found.advice));
     may_run_ = may_run_ && by.ddl == ddl_policy::additive && !spelled.empty() &&
                found.sort == gap::remedy::additive;
   }
 
   [[noreturn]] void refuse() {
     if (!statements_.empty())
-      advice_.push_back(fmt::format("run this on the target: {};", fmt::join(statements_, "; ")));
+      advice_.push_back(show(statements_));
     throw unfit_target{{.what = fmt::to_string(fmt::join(wrongs_, "; ")),
                         .fix = fmt::to_string(fmt::join(advice_, "; "))},
                        may_run_ ? std::move(statements_) : std::vector<std::string>{}};
@@ -252,15 +276,16 @@ std::vector<std::string> review_ddl(const catalog& tables, std::vector<alteratio
 }
 
 std::vector<std::string> review_event(const catalog& tables, const event& given,
-                                      type_reliance reliance) {
+                                      type_reliance reliance, const std::string& source) {
   if (given.action == event::kind::other)
     return {};
+  std::vector<alteration> steps{{.sort = alteration::kind::truncate,
+                                 .table = {std::string{given.database}, std::string{given.table}}}};
   if (given.action == event::kind::ddl)
-    return review_ddl(tables, read_ddl(given.statement, given.database), reliance);
-  return review_ddl(tables,
-                    {{.sort = alteration::kind::truncate,
-                      .table = {std::string{given.database}, std::string{given.table}}}},
-                    reliance);
+    steps = read_ddl(given.statement, given.database);
+  for (alteration& step : steps)
+    step.table.source = step.other.source = source;
+  return review_ddl(tables, std::move(steps), reliance);
 }
 
 } // namespace penstock

@@ -24,8 +24,9 @@ public:
 [[nodiscard]] std::vector<std::string>
 review_ddl(const catalog& tables, std::vector<alteration> steps, type_reliance reliance);
 
-/// The same for any event that has no row.
+/// The same for any event that has no row. `source` is as for a `router`.
 [[nodiscard]] std::vector<std::string> review_event(const catalog& tables, const event& given,
-                                                    type_reliance reliance);
+                                                    type_reliance reliance,
+                                                    const std::string& source = {});
 
 } // namespace penstock

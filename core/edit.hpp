@@ -6,7 +6,7 @@
 
 namespace penstock {
 
-/// What should happen to one row: a removal, a write, or a removal and then a write.
+/// What should happen to one row: a removal, a write, a removal and then a write, or nothing.
 struct edit {
   /// Always has the row key. Where it is unknown, an existing row keeps its value.
   row image;
@@ -19,6 +19,8 @@ struct edit {
   /// Becomes the one edit that does what this and then `newer` would.
   /// An insert never cancels against a removal: a replay may already have written the row.
   void absorb(edit newer) {
+    if (!newer.removes && !newer.writes)
+      return;
     if (newer.removes) {
       *this = std::move(newer);
       return;

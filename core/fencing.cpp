@@ -1,4 +1,5 @@
 #include "core/fencing.hpp"
+#include <ranges>
 
 namespace penstock {
 namespace {
@@ -8,6 +9,16 @@ void fence_owners(transaction& store, const checkpoint_map& places, const token_
   for (const auto& [partition, place] : places)
     claims.push_back(std::make_shared<const claim>(claim{partition, new_token()}));
   store.write_tokens(claims);
+}
+
+/// A partition that is added after a cut-over never has its markers.
+std::optional<checkpoint> inherit_gate(const checkpoint_map& stored) {
+  gate newest;
+  for (const checkpoint& point : std::views::values(stored))
+    if (point.passage.epoch() > newest.epoch())
+      newest.said = point.passage.said;
+  return newest.said ? std::optional{checkpoint{.resume_at = newcomer_start, .passage = newest}}
+                     : std::nullopt;
 }
 
 } // namespace
@@ -38,9 +49,11 @@ std::vector<claimed_progress> take_claims(transaction& store, std::span<const cl
   for (const claim_ptr& owner : claims) {
     claimed_progress& start = starts.emplace_back(claimed_progress{.owner = owner});
     const auto found = stored.find(owner->partition);
-    if (found == stored.end())
+    if (found == stored.end()) {
+      start.reached = inherit_gate(stored);
       continue;
-    start.reached = {.resume_at = found->second.resume_at};
+    }
+    start.reached = {.resume_at = found->second.resume_at, .passage = found->second.passage};
     if (!found->second.stopped.empty())
       restarted[owner->partition] = *start.reached;
   }

@@ -6,8 +6,8 @@
 namespace penstock {
 namespace {
 
-constexpr std::array<std::string_view, 6> names{"pending", "unchecked", "missing",
-                                                "extra",   "different", "duplicated"};
+constexpr std::array<std::string_view, 7> names{"pending",   "unchecked",  "missing",  "extra",
+                                                "different", "duplicated", "misplaced"};
 
 template <class Map>
 auto entry_of(const Map& all, const partition_id& partition) {

@@ -20,7 +20,8 @@ enum class verdict : std::uint8_t {
   missing,   ///< From the target.
   extra,     ///< In the target.
   different,
-  duplicated ///< Several rows of one side have it.
+  duplicated, ///< Several rows of one side have it.
+  misplaced   ///< In the target, whose rule puts its values in another shard.
 };
 
 /// The names are stored.

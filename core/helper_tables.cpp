@@ -23,7 +23,7 @@ std::vector<helper_table> helper_readings(const table_name& name) {
     // Where its name is taken, pt-online-schema-change puts more underscores in front.
     for (std::string_view base = stem; base.starts_with('_');) {
       base.remove_prefix(1);
-      readings.push_back({{name.database, std::string{base}}, is_successor});
+      readings.push_back({{name.database, std::string{base}, name.source}, is_successor});
     }
   };
   add_readings();

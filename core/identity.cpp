@@ -52,6 +52,30 @@ bool never_arrives(const rule& by, const column& part) {
          std::ranges::none_of(by.rename, [&](const auto& names) { return is_part(names.second); });
 }
 
+std::vector<std::size_t> find_origins(const rule& by, const table_schema& target) {
+  std::vector<std::size_t> origins;
+  for (const auto& [name, text] : by.origin) {
+    const auto index = target.find_column(name);
+    if (!index || target.columns[*index].nullable || target.columns[*index].generated)
+      refuse(by, target, fmt::format("has no plain, NOT NULL column {} for `origin`", name),
+             "add it, as `penstock schema create` does");
+    origins.push_back(*index);
+  }
+  std::ranges::sort(origins);
+  return origins;
+}
+
+std::shared_ptr<const table_bucketing> find_buckets(const rule& by, const table_schema& target) {
+  if (!by.sync)
+    return nullptr;
+  const auto columns =
+      by.sync->formula ? by.columns_for(*by.sync->formula, target) : std::vector<std::size_t>{};
+  if (!columns)
+    refuse(by, target, "lacks a column that `bucket` names",
+           "give `bucket` only columns that both sides have");
+  return std::make_shared<const table_bucketing>(table_bucketing{*by.sync, *columns});
+}
+
 } // namespace
 
 std::size_t choose_identity(const rule& by, const table_schema& target) {
@@ -73,6 +97,32 @@ std::size_t choose_identity(const rule& by, const table_schema& target) {
       refuse_column("the rule drops");
   }
   return identity;
+}
+
+table identify(std::span<const rule* const> all, const table_schema& target) {
+  const rule& first = *all.front();
+  const std::size_t identity = choose_identity(first, target);
+  const std::vector<std::size_t> origins = find_origins(first, target);
+  for (const rule* by : all) {
+    const auto disagree = [&](std::string_view about, std::string_view keys) {
+      throw failure{{
+          .where = by->location,
+          .what = fmt::format("this rule and the one at {} give table {} different {}",
+                              first.location, to_string(target.name), about),
+          .effect = "nothing is written to it; one row could be taken for two",
+          .fix = fmt::format("give both rules the same {}", keys),
+      }};
+    };
+    if (choose_identity(*by, target) != identity)
+      disagree("keys", "`key`");
+    if (find_origins(*by, target) != origins)
+      disagree("origin columns", "columns in `origin`");
+    if (by->sync && first.sync && !by->sync->is_like(*first.sync))
+      disagree("owners", "`bucket`, `owner` and `unit`");
+  }
+  table keyed{target, identity, origins};
+  keyed.buckets = find_buckets(first, target);
+  return keyed;
 }
 
 } // namespace penstock

@@ -10,4 +10,8 @@ namespace penstock {
 /// table.
 [[nodiscard]] std::size_t choose_identity(const rule& by, const table_schema& target);
 
+/// The table with its row key and its buckets, under all the rules that write it. Throws `failure`
+/// as that does, and if they disagree.
+[[nodiscard]] table identify(std::span<const rule* const> all, const table_schema& target);
+
 } // namespace penstock

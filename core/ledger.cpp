@@ -30,9 +30,13 @@ std::optional<ledger::starts> ledger::begin(target_id on, const claimed_progress
   account* books = find(start.owner);
   if (books == nullptr)
     return std::nullopt;
-  books->windows[on] = start.reached ? offset_window{start.reached->resume_at} : offset_window{};
+  books->windows[on] = start.reached
+                           ? offset_window{start.reached->resume_at, start.reached->passage}
+                           : offset_window{};
   if (books->windows.size() < targets_)
     return std::nullopt;
+  books->first_gate =
+      std::ranges::min(std::views::values(books->windows), {}, &offset_window::floor).passage();
   starts all;
   for (const auto& [target, window] : books->windows)
     all.push_back(window.resume_at());
@@ -64,6 +68,7 @@ bool ledger::admit(parcel& arrival) {
   if (books == nullptr || books->stopped)
     return false;
   arrival.id = ++last_parcel_;
+  arrival.first_gate = books->first_gate;
   for (auto& [target, window] : books->windows) {
     arrival.floors.push_back(window.floor());
     window.open(arrival.id, arrival.next);
@@ -84,7 +89,7 @@ bool ledger::record(const manifest& summary) {
   for (auto& [target, window] : books->windows) {
     if (summary.halted)
       window.cut(summary.parcel, summary.halted->at);
-    window.count(summary.parcel, summary.changes.at(target));
+    window.count(summary.parcel, summary.changes.at(target), summary.passage);
   }
   return summary.halted.has_value();
 }
@@ -107,7 +112,8 @@ std::vector<claimed_progress> ledger::progress(target_id on) const {
     claimed_progress& entry = all.emplace_back(claimed_progress{.owner = books.owner});
     if (window.resume_at() || has_stopped)
       entry.reached = {.resume_at = window.resume_at().value_or(position{}),
-                       .stopped = has_stopped ? books.stopped->what : ""};
+                       .stopped = has_stopped ? books.stopped->what : "",
+                       .passage = window.passage()};
   }
   return all;
 }

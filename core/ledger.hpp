@@ -71,6 +71,8 @@ private:
     bool at_end = false;
     /// Of the targets that have taken the claim.
     std::map<target_id, offset_window> windows;
+    /// That of the target that is furthest behind.
+    gate first_gate;
     std::optional<diagnostic> stopped;
 
     [[nodiscard]] bool is_settled() const;

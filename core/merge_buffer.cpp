@@ -17,6 +17,8 @@ void merge(change& older, change newer, receipt& paid) {
   paid.freed_bytes += older.cost_bytes() + newer.cost_bytes();
   if (newer.needs_recheck && newer.wanted.removes && older.wanted.writes)
     older.overtaken = older.wanted.image;
+  if (newer.overtaken.size() > 0)
+    older.overtaken = std::move(newer.overtaken);
   older.wanted.absorb(std::move(newer.wanted));
   older.taken = newer.taken;
   older.needs_recheck = older.needs_recheck || newer.needs_recheck;

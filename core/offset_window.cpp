@@ -2,9 +2,11 @@
 
 namespace penstock {
 
-void offset_window::count(parcel_id id, std::int64_t changes) {
-  if (const auto found = parcels_.find(id); found != parcels_.end())
+void offset_window::count(parcel_id id, std::int64_t changes, const gate& passage) {
+  if (const auto found = parcels_.find(id); found != parcels_.end()) {
     found->second.counted = true;
+    found->second.passage = passage;
+  }
   settle(id, -changes);
 }
 
@@ -22,8 +24,10 @@ void offset_window::settle(parcel_id id, std::int64_t changes) {
     const open_parcel& oldest = parcels_.begin()->second;
     if (!oldest.counted || oldest.unsettled != 0)
       break;
-    if (oldest.next.offset > floor())
+    if (oldest.next.offset > floor()) {
       resume_at_ = oldest.next;
+      passage_ = oldest.passage;
+    }
     parcels_.erase(parcels_.begin());
   }
 }

@@ -29,6 +29,8 @@ struct parcel {
   parcel_id id = 0;
   /// Also given by the ledger: for each target, the offset before which it wants no message.
   std::vector<std::int64_t> floors;
+  /// Also given by the ledger: as it was where the claim's reading began.
+  gate first_gate;
   std::vector<message> messages;
   /// Where reading resumes once these messages are settled.
   position next;

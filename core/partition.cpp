@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <tuple>
 
 namespace penstock {
 
@@ -13,6 +14,8 @@ std::string to_string(const partition_id& partition) {
 }
 
 std::string message_address(const partition_id& partition, std::int64_t offset) {
+  if (offset == no_offset)
+    return to_string(partition);
   return fmt::format("{}@{}", to_string(partition), offset);
 }
 
@@ -37,7 +40,7 @@ checkpoint_map lowest_of(std::span<const checkpoint_map> by_target) {
     for (auto& [partition, point] : lowest) {
       const checkpoint& rival = other.at(partition);
       if (rival.resume_at.offset < point.resume_at.offset)
-        point.resume_at = rival.resume_at;
+        std::tie(point.resume_at, point.passage) = std::tie(rival.resume_at, rival.passage);
       if (point.stopped.empty())
         point.stopped = rival.stopped;
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/ownership.hpp"
 #include <compare>
 #include <cstdint>
 #include <map>
@@ -22,6 +23,9 @@ struct partition_id {
 
 /// `shop:3`, or the file's name.
 [[nodiscard]] std::string to_string(const partition_id& partition);
+/// That of a change which no message has brought.
+constexpr std::int64_t no_offset = -1;
+
 /// `shop:3@1042`, as `run --skip` takes it.
 [[nodiscard]] std::string message_address(const partition_id& partition, std::int64_t offset);
 /// The same place in words, for an error.
@@ -52,6 +56,8 @@ struct checkpoint {
   position resume_at;
   /// Why the partition cannot go on; empty if it can.
   std::string stopped;
+  /// At `resume_at`, in a job that syncs both ways.
+  gate passage;
 
   bool operator==(const checkpoint&) const = default;
 };

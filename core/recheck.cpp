@@ -6,6 +6,8 @@
 
 #include <algorithm>
 #include <array>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <ranges>
 #include <set>
 #include <utility>
@@ -35,6 +37,13 @@ row key_image(const table& target, const row_key& key) {
   return row{cells};
 }
 
+const char* explain_doubt(const edit& wanted) {
+  if (wanted.removes)
+    return "it was deleted, and only the source can tell if that stands";
+  return wanted.writes ? "the message left out values, which only the source has"
+                       : "it was changed while a cut-over had paused its bucket";
+}
+
 void overlay(held_row& record, const row& newer) {
   record.wanted.image = newer.over(record.wanted.image);
 }
@@ -58,6 +67,7 @@ public:
   }
 
   repair_result run() {
+    std::vector<row_key> restless = pending_keys();
     try {
       for (int attempt = 0; attempt < max_attempts && !pending_.empty() && !try_all(); ++attempt) {
       }
@@ -66,7 +76,10 @@ public:
         give_up(key, unknown.problem().what);
     }
     explain_obstacles();
-    return {settled_, obstacles_};
+    std::erase_if(restless, [&](const row_key& key) {
+      return obstacles_.contains(key) || (is_committed_ && pending_.contains(key));
+    });
+    return {settled_, obstacles_, guarded_, std::move(restless)};
   }
 
 private:
@@ -80,11 +93,32 @@ private:
     pending_.erase(key);
   }
 
+  std::string describe_collision(const row_key& key) {
+    const std::vector<std::string> names = source_->name_holders(*target_, key);
+    return fmt::format("several source tables have this key{}{}", names.empty() ? "" : ": ",
+                       fmt::join(names, ", "));
+  }
+
+  /// Returns whether all may be written.
+  bool leave_out_guarded(const write_guard& guard, std::span<const change> changes,
+                         std::span<const row_key> keys) {
+    const auto check = [&](const row& image) {
+      if (guard.protects(*target_->buckets, image).value_or(true))
+        give_up(*guarded_.emplace(target_->key(), image).first, "the target's side owns the row");
+    };
+    std::ignore = store_->lock_held(*target_, shelf::rows, keys); // First, as every writer does.
+    std::ranges::for_each(store_->lock_rows(*target_, keys), check);
+    for (const change& entry : changes)
+      if (entry.wanted.writes)
+        check(entry.wanted.image);
+    return pending_.size() == keys.size();
+  }
+
   std::vector<change> changes_for(const origin::rows& found) {
     std::vector<change> changes;
     for (const row_key& key : pending_keys()) {
       if (found.count(key) > 1)
-        give_up(key, "several source tables have this key");
+        give_up(key, describe_collision(key));
       else if (found.contains(key))
         changes.push_back({.key = key, .wanted = found.find(key)->second});
       else if (source_->deletes(*target_))
@@ -149,7 +183,10 @@ private:
     const std::vector<row_key> keys = pending_keys();
 
     transaction_scope scope{*store_, std::array{target_}};
+    const auto guard = store_->lock_guard();
     const record_map records = lock_rechecks(*store_, *target_, keys);
+    if (guard && !leave_out_guarded(*guard, changes, keys))
+      return false;
     std::vector<row> former;
     std::vector<row> blockers;
     if (care_ != nullptr) {
@@ -175,6 +212,7 @@ private:
     if (care_ != nullptr)
       report(keys, std::move(former), blockers);
     scope.commit();
+    is_committed_ = true;
     settled_ = std::ssize(cleared) + result.superseded;
     return true;
   }
@@ -200,7 +238,9 @@ private:
   /// With the stamp of the recheck record that has been waited for, if there is one.
   std::map<row_key, std::string> pending_;
   std::map<row_key, std::string> obstacles_;
+  std::set<row_key> guarded_;
   std::int64_t settled_ = 0;
+  bool is_committed_ = false;
 };
 
 } // namespace
@@ -228,10 +268,7 @@ void hold_rechecks(transaction& store, const table& target,
     record.origin = message_address(entry->owner->partition, entry->offset);
     record.wanted.removes = entry->wanted.removes;
     record.wanted.writes = !entry->wanted.removes;
-    record.cause = {.reason = hold_reason::recheck,
-                    .detail = entry->wanted.removes
-                                  ? "it was deleted, and only the source can tell if that stands"
-                                  : "the message left out values, which only the source has"};
+    record.cause = {.reason = hold_reason::recheck, .detail = explain_doubt(entry->wanted)};
   }
   // This may be the last copy of the row, whose newest values may not have been written yet.
   for (const row& stored : store.lock_rows(target, keys))

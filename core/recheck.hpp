@@ -6,6 +6,7 @@
 
 #include <functional>
 #include <map>
+#include <set>
 #include <span>
 
 /// Where the stream cannot tell a row's last state, the source is asked:
@@ -27,6 +28,11 @@ public:
   [[nodiscard]] virtual rows read(const table& destination, std::span<const row_key> keys) = 0;
   /// Whether a row that the source lacks should leave the target.
   [[nodiscard]] virtual bool deletes(const table& destination) const = 0;
+  /// The names of the tables that have a row for this key.
+  [[nodiscard]] virtual std::vector<std::string> name_holders(const table& /*destination*/,
+                                                              const row_key& /*key*/) {
+    return {};
+  }
 };
 
 /// Step 1, for those of the changes that need it. Call it before they are written.
@@ -45,6 +51,10 @@ struct repair_result {
   std::int64_t settled = 0;
   /// Why keys could not be repaired. It may quote row values.
   std::map<row_key, std::string> obstacles;
+  /// Among those: the target's side owns the row.
+  std::set<row_key> guarded;
+  /// The source changed them meanwhile, or changed others too often.
+  std::vector<row_key> restless;
 };
 
 /// Step 3, in transactions of its own. It leaves out a key whose source row changes meanwhile.

@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "core/gatekeeper.hpp"
 #include <algorithm>
 #include <ranges>
 
@@ -63,14 +64,31 @@ bool router::wants(const event& given) {
 
 void router::route(const event& given, decoder& format, std::vector<routed>& changes) {
   source_table& source = look_up(given);
-  const table& destination = *source.path.value().destination;
   if (std::max(given.before.size(), given.after.size()) > max_columns)
     bad_message(fmt::format("the row has more than {} columns", max_columns),
                 "check which producer wrote the message");
+  placer& places = source.places.value();
+  const table* to = places.find_table(given, placer::image::after, format);
+  const bool may_move = !given.before.empty() && given.action != event::kind::remove;
+  const table* from = may_move ? places.find_table(given, placer::image::before, format) : to;
+  if (from != to && from != nullptr)
+    convert(mapping_for(source, *from), *from, passage::leaves, given, format, changes);
+  if (to != nullptr)
+    convert(mapping_for(source, *to), *to, from == to ? passage::stays : passage::arrives, given,
+            format, changes);
+}
+
+std::pair<const bucketing*, bucket> router::find_bucket(const event& given, decoder& format) {
+  source_table& source = look_up(given);
+  return {&source.path.value().by->sync.value(), source.places.value().find_bucket(given, format)};
+}
+
+void router::convert(mapping& source, const table& destination, passage way, const event& given,
+                     decoder& format, std::vector<routed>& changes) {
   if (!source.has_checked_key)
     check_source_key(source, format);
   if (given.action == event::kind::put && !std::exchange(source.has_checked_names, true))
-    check_listed_columns(*source.path.value().by, given);
+    check_listed_columns(*source.path.by, given);
   const omissions left_out = read_after(source, given, format);
   read_before(source, given, format);
   require_key(destination, before_.cells);
@@ -98,7 +116,7 @@ void router::route(const event& given, decoder& format, std::vector<routed>& cha
       given.before.empty() ? unique_hints{} : hint_unique_values(destination, before_.cells);
   const auto remove_old = [&](bool needs_recheck) {
     add({.image = key_only(destination, before_.cells), .removes = true}, released, {},
-        needs_recheck || source.path->shares_keys);
+        needs_recheck || source.path.shares_keys);
   };
   if (removal) {
     remove_old(false);
@@ -110,12 +128,15 @@ void router::route(const event& given, decoder& format, std::vector<routed>& cha
                .writes = true,
                .complete = given.action == event::kind::put && !left_out.any};
   // The recheck's record keeps the values that a partial image does not carry over.
-  if (moved && source.path->by->operations.deletes)
-    remove_old(leaves_doubt(source) ||
+  if ((way == passage::leaves || (way == passage::stays && moved)) &&
+      source.path.by->operations.deletes)
+    remove_old((moved && leaves_doubt(source)) ||
                (!written.complete && destination.lacks_values(written.image)));
+  if (way == passage::leaves)
+    return;
   add(std::move(written), released, hint_unique_values(destination, after_.cells),
       left_out.may_have_changed || given.action == event::kind::key_only ||
-          (source.path->shares_keys && may_change_partition(source, given, format)));
+          (source.path.shares_keys && may_change_partition(source, given, format)));
 }
 
 router::source_table& router::look_up(const event& given) {
@@ -126,35 +147,52 @@ router::source_table& router::look_up(const event& given) {
   if (std::max(given.database.size(), given.table.size()) > max_name_bytes)
     bad_message(fmt::format("the table's name is longer than {} bytes", max_name_bytes),
                 "check which producer wrote the message");
-  const table_name name{.database = std::string{given.database}, .table = std::string{given.table}};
+  const table_name name{.database = std::string{given.database},
+                        .table = std::string{given.table},
+                        .source = source_name_};
   source_table source{.path = catalog_->find_route(name)};
-  if (source.path) {
-    const table& destination = *source.path->destination;
-    source.keyed.resize(destination.columns.size());
-    for (const unique_key& index : destination.unique_keys)
-      for (const key_part& part : index.parts)
-        source.keyed[part.column] = true;
-    for (const column& slot : destination.columns)
-      source.empty_lobs.push_back(source.path->by->policy_for(slot).value_or(lob_policy::write));
+  if (const auto& path = source.path) {
+    source.places.emplace(*catalog_, name, *path, shards_[{path->by, path->by->destination(name)}]);
   } else if (const auto helper = catalog_->as_helper(name)) {
     notices_.push_back(fmt::format("{} is taken for part of an online schema change of {}; its "
                                    "changes are filtered",
                                    to_string(name), to_string(helper->base)));
-  } else if (best_rule(catalog_->rules(), name) == nullptr) {
+  } else if (name.database != own_database && best_rule(catalog_->rules(), name) == nullptr) {
     notices_.push_back(
         fmt::format("no rule matches {}; its changes are filtered", to_string(name)));
   }
   return sources_.emplace(name_, std::move(source)).first->second;
 }
 
-const router::column_entry& router::entry_for(source_table& source, std::string_view name) {
+router::mapping& router::mapping_for(source_table& source, const table& destination) {
+  const auto [found, is_new] = source.mappings.try_emplace(destination.model);
+  mapping& fit = found->second;
+  if (!is_new)
+    return fit;
+  fit.path = source.path.value();
+  fit.path.destination = &destination;
+  fit.keyed.resize(destination.columns.size());
+  for (const unique_key& index : destination.unique_keys)
+    for (const key_part& part : index.parts)
+      fit.keyed[part.column] = true;
+  for (const column& slot : destination.columns) {
+    std::string scratch;
+    if (const auto mark = fit.path.by->origin_value(slot.name, source.places.value().source()))
+      fit.origins.emplace_back(fit.empty_lobs.size(),
+                               canonical(slot, value{*mark}, scratch).bytes());
+    fit.empty_lobs.push_back(fit.path.by->policy_for(slot).value_or(lob_policy::write));
+  }
+  return fit;
+}
+
+const router::column_entry& router::entry_for(mapping& source, std::string_view name) {
   auto known = source.columns.find(name);
   if (known == source.columns.end())
-    known = source.columns.emplace(name, map_column(source.path.value(), name)).first;
+    known = source.columns.emplace(name, map_column(source.path, name)).first;
   return *known;
 }
 
-std::optional<std::size_t> router::column_for(source_table& source, const field& sent) {
+std::optional<std::size_t> router::column_for(mapping& source, const field& sent) {
   source.by_ordinal.resize(std::max(source.by_ordinal.size(), sent.ordinal + 1));
   const column_entry*& known = source.by_ordinal[sent.ordinal];
   if (known == nullptr || known->first != sent.name)
@@ -164,8 +202,8 @@ std::optional<std::size_t> router::column_for(source_table& source, const field&
 
 /// The producer chose the partition by the source's key. Under any other, one row of the target can
 /// have changes on two partitions.
-void router::check_source_key(source_table& source, const decoder& format) const {
-  catalog::route& path = source.path.value();
+void router::check_source_key(mapping& source, const decoder& format) const {
+  catalog::route& path = source.path;
   if (catalog_->spread() == partitioning::by_key && !path.by->disjoint) {
     for (const std::string_view name : format.source_key()) {
       const auto index = entry_for(source, name).second;
@@ -199,10 +237,12 @@ void router::check_listed_columns(const rule& by, const event& whole) {
   std::ranges::for_each(std::views::keys(by.rename), check);
 }
 
-router::omissions router::read_after(source_table& source, const event& given, decoder& format) {
-  const table& destination = *source.path.value().destination;
+router::omissions router::read_after(mapping& source, const event& given, decoder& format) {
+  const table& destination = *source.path.destination;
   after_.cells.assign(destination.columns.size(), {});
   after_.scratch.resize(std::max(after_.scratch.size(), destination.columns.size()));
+  for (const auto& [index, mark] : source.origins)
+    after_.cells[index] = value{mark};
   omissions left_out;
   for (const field& sent : given.after) {
     const auto index = column_for(source, sent);
@@ -211,7 +251,7 @@ router::omissions router::read_after(source_table& source, const event& given, d
     const column& target = destination.columns[*index];
     if (after_.cells[*index].is_known())
       bad_message(fmt::format("two columns of the message go to {}", target.name),
-                  "correct `rename`, or list one of them under `drop`");
+                  "correct `rename` or `origin`, or list one of them under `drop`");
     std::string& scratch = after_.scratch[*index];
     value cell = format.read(sent, target, scratch);
     if (const lob_policy policy = source.empty_lobs[*index];
@@ -230,8 +270,8 @@ router::omissions router::read_after(source_table& source, const event& given, d
 }
 
 /// Only keys matter in the old image.
-void router::read_before(source_table& source, const event& given, decoder& format) {
-  const table& destination = *source.path.value().destination;
+void router::read_before(mapping& source, const event& given, decoder& format) {
+  const table& destination = *source.path.destination;
   before_.cells = after_.cells;
   before_.scratch.resize(after_.scratch.size());
   for (const field& sent : given.before) {
@@ -246,7 +286,7 @@ void router::read_before(source_table& source, const event& given, decoder& form
 
 /// Whether the update may have changed the source's key, and so have come on another partition than
 /// the row's earlier changes.
-bool router::may_change_partition(source_table& source, const event& given, const decoder& format) {
+bool router::may_change_partition(mapping& source, const event& given, const decoder& format) {
   const std::vector<std::string_view> named = format.source_key();
   return std::ranges::any_of(given.before, [&](const field& old) {
     const auto now = std::ranges::find(given.after, old.name, &field::name);
@@ -260,8 +300,8 @@ bool router::may_change_partition(source_table& source, const event& given, cons
 }
 
 /// Whether the old key's other changes may be on another partition.
-bool router::leaves_doubt(source_table& source) {
-  const catalog::route& path = source.path.value();
+bool router::leaves_doubt(mapping& source) {
+  const catalog::route& path = source.path;
   if (catalog_->spread() != partitioning::by_key || path.by->disjoint)
     return false;
   if (!catalog_->has_sources() && !std::exchange(source.has_moved_keys, true))

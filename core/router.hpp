@@ -5,6 +5,7 @@
 #include "core/event.hpp"
 #include "core/text.hpp"
 
+#include "core/placer.hpp"
 #include <optional>
 #include <string>
 #include <utility>
@@ -21,16 +22,22 @@ public:
     change entry;
   };
 
-  explicit router(const catalog& tables) : catalog_{&tables} {}
+  /// `source` is the name of the one that the events are from, if that is known.
+  explicit router(const catalog& tables, std::string source = {})
+      : catalog_{&tables}, source_name_{std::move(source)} {}
 
   [[nodiscard]] const catalog& tables() const { return *catalog_; }
 
   /// Whether a rule wants the row event's table and operation. Throws `failure`.
   [[nodiscard]] bool wants(const event& given);
 
-  /// Appends one change, or two where the key changed. Requires a row event that `wants` accepts.
-  /// Throws `failure`.
+  /// Appends one change, two where the key or the shard changed, or none. Requires a row event that
+  /// `wants` accepts. Throws `failure`.
   void route(const event& given, decoder& format, std::vector<routed>& changes);
+
+  /// The rule's terms, and the row's bucket. Requires the same, and a job that syncs both ways.
+  [[nodiscard]] std::pair<const bucketing*, bucket> find_bucket(const event& given,
+                                                                decoder& format);
 
   /// Things that an operator should hear of, each said once.
   [[nodiscard]] std::vector<std::string> take_notices() { return std::exchange(notices_, {}); }
@@ -38,8 +45,9 @@ public:
 private:
   using column_entry = text_map<std::optional<std::size_t>>::value_type;
 
-  struct source_table {
-    std::optional<catalog::route> path;
+  /// How a source table fits the destinations that are defined alike.
+  struct mapping {
+    catalog::route path;
     /// By source column. Nothing for one that is dropped or left to the target.
     text_map<std::optional<std::size_t>> columns;
     /// The same by a field's place in the last message, which saves hashing its name.
@@ -48,10 +56,23 @@ private:
     std::vector<bool> keyed;
     /// By target column.
     std::vector<lob_policy> empty_lobs;
+    /// Target columns, with their values.
+    std::vector<std::pair<std::size_t, std::string>> origins;
     bool has_moved_keys = false;
     bool has_checked_key = false;
     bool has_checked_names = false;
   };
+
+  struct source_table {
+    /// Both are nothing if its rows are filtered.
+    std::optional<catalog::route> path;
+    std::optional<placer> places;
+    /// By `table::model`.
+    std::map<const table*, mapping> mappings;
+  };
+
+  /// What a change means to one table.
+  enum class passage : std::uint8_t { stays, leaves, arrives };
 
   /// A row being put together, and the storage of its respelled values.
   struct draft {
@@ -66,17 +87,23 @@ private:
   };
 
   source_table& look_up(const event& given);
-  static const column_entry& entry_for(source_table& source, std::string_view name);
-  static std::optional<std::size_t> column_for(source_table& source, const field& sent);
-  void check_source_key(source_table& source, const decoder& format) const;
+  static mapping& mapping_for(source_table& source, const table& destination);
+  void convert(mapping& source, const table& destination, passage way, const event& given,
+               decoder& format, std::vector<routed>& changes);
+  static const column_entry& entry_for(mapping& source, std::string_view name);
+  static std::optional<std::size_t> column_for(mapping& source, const field& sent);
+  void check_source_key(mapping& source, const decoder& format) const;
   void check_listed_columns(const rule& by, const event& whole);
-  omissions read_after(source_table& source, const event& given, decoder& format);
-  void read_before(source_table& source, const event& given, decoder& format);
-  static bool may_change_partition(source_table& source, const event& given, const decoder& format);
-  bool leaves_doubt(source_table& source);
+  omissions read_after(mapping& source, const event& given, decoder& format);
+  void read_before(mapping& source, const event& given, decoder& format);
+  static bool may_change_partition(mapping& source, const event& given, const decoder& format);
+  bool leaves_doubt(mapping& source);
 
   const catalog* catalog_;
+  std::string source_name_;
   text_map<source_table> sources_;
+  /// By rule and pattern of destinations.
+  std::map<std::pair<const rule*, table_name>, placer::shard_map> shards_;
   std::string name_;
   draft before_;
   draft after_;

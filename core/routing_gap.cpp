@@ -17,6 +17,7 @@ bool is_same_list(const std::vector<std::string>& one, const std::vector<std::st
 
 bool routes_alike(const rule& one, const rule& other) {
   return one.from == other.from && one.to == other.to && one.exclude == other.exclude &&
+         one.sources == other.sources && one.placement == other.placement &&
          is_same_list(one.key, other.key) && is_same_list(one.drop, other.drop) &&
          one.operations.includes(other.operations) && other.operations.includes(one.operations);
 }
@@ -30,12 +31,16 @@ std::set<std::string> blends(const std::string& one, const std::string& other) {
 /// The source's tables are not known, so these stand for them: where a rule that has changed meets
 /// any other, or none.
 std::set<table_name> sample_names(const rule& changed, std::span<const rule> all) {
+  std::set<std::string> sources{"*"};
+  for (const rule& other : all)
+    sources.insert(other.sources.begin(), other.sources.end());
   std::set<table_name> names;
   for (const rule& other : all)
     for (const std::string& database : blends(changed.from.database, other.from.database))
       for (const std::string& table : blends(changed.from.table, other.from.table))
-        if (table_name name{database, table}; changed.matches(name))
-          names.insert(std::move(name));
+        for (const std::string& source : sources)
+          if (table_name name{database, table, source}; changed.matches(name))
+            names.insert(std::move(name));
   return names;
 }
 
@@ -50,6 +55,12 @@ std::optional<std::string> gap_at(const table_name& source, const rule* before, 
   if (const table_name place = names.fold(now->destination(source)); place != old_place)
     return fmt::format("{} goes to {}, and went to {}", name, to_string(place),
                        to_string(old_place));
+  for (const auto& [key, text] : before->placement)
+    if (!now->placement.contains(key) || now->placement.at(key) != text)
+      return fmt::format("{} has another `{}`", name, key);
+  for (const auto& [key, text] : now->placement)
+    if (key != "where" && key != "bucket" && !before->placement.contains(key))
+      return fmt::format("{} has a new `{}`", name, key);
   if (!is_same_list(before->key, now->key))
     return fmt::format("{} has another `key`", name);
   if (!before->operations.includes(now->operations))

@@ -83,6 +83,8 @@ std::vector<mismatch> row_comparison::compare(const origin::rows& source,
         found.emplace_back(std::move(both)).key = key;
     }
   }
+  for (mismatch& each : found)
+    each.destination = destination;
   return found;
 }
 

@@ -4,6 +4,7 @@
 #include "core/recheck.hpp"
 #include "core/rule.hpp"
 
+#include "core/ownership.hpp"
 #include <cstddef>
 #include <vector>
 
@@ -17,6 +18,9 @@ struct mismatch {
   std::vector<std::size_t> columns;
   /// Changes when what differs does.
   std::size_t digest = 0;
+  const table* destination = nullptr;
+  /// In a job that syncs both ways, where a row shows it.
+  std::optional<bucket> lies_in;
 };
 
 /// The one definition of "equal", for the rows of one target table.

@@ -2,7 +2,10 @@
 
 #include "core/schema.hpp"
 
+#include "core/bucketing.hpp"
+#include "core/expression.hpp"
 #include <map>
+#include <memory>
 #include <optional>
 #include <set>
 #include <span>
@@ -28,13 +31,30 @@ struct operation_set {
   }
 };
 
+/// Where the rows of a rule go, by their values.
+struct sharding {
+  struct place {
+    /// Templates, as `rule::to`.
+    table_name to;
+    /// By name. Empty for all.
+    std::set<std::string> targets;
+  };
+
+  expression formula;
+  /// By the formula's result.
+  std::map<std::string, place, std::less<>> places;
+
+  /// Takes the formula's inputs. Throws `failure`.
+  [[nodiscard]] const place& find(std::span<const value> inputs) const;
+};
+
 /// One `[[tables]]` entry: which source tables go where.
 struct rule {
   /// Its place in the job file.
   std::string location;
   /// Globs, with `*` and `?`.
   table_name from;
-  /// Templates, with `{db}` and `{table}`.
+  /// Templates, with `{db}`, `{table}` and `{source}`. A `*` stands for what the shard decides.
   table_name to{.database = "{db}", .table = "{table}"};
   /// Target columns. Empty for the primary key.
   std::vector<std::string> key;
@@ -54,18 +74,52 @@ struct rule {
   /// How far apart two floating-point numbers may be, and still count as equal.
   double float_tolerance = 0;
 
+  /// By name. Empty for all.
+  std::set<std::string> sources;
+  /// Whether its tables may come from several sources whose streams are told apart.
+  bool spans_sources = false;
+  std::shared_ptr<const sharding> shards;
+  std::optional<expression> where;
+  /// By target column: a template of its value.
+  std::map<std::string, std::string> origin;
+  /// Of a table that every shard has: globs for the copy that is applied.
+  std::optional<table_name> applied_copy;
+  /// Nothing unless the job syncs both ways.
+  std::optional<bucketing> sync;
+  /// By key of the job file: text that changes when these settings place rows otherwise.
+  std::map<std::string, std::string> placement;
+  /// The name of the target whose rule this is, once `rules_for_target` has chosen it.
+  std::string target;
+
   /// Nothing if the column is dropped.
   [[nodiscard]] std::optional<std::string_view> target_column(std::string_view source_column) const;
   [[nodiscard]] std::optional<lob_policy> policy_for(const column& target) const;
 
   [[nodiscard]] bool matches(const table_name& source) const;
+  /// Whether the table is a copy of a global one, and not the copy that is applied.
+  [[nodiscard]] bool is_spare_copy(const table_name& source) const;
+  /// A glob, if the rule has shards.
   [[nodiscard]] table_name destination(const table_name& source) const;
+  /// Nothing if that shard is on other targets.
+  [[nodiscard]] std::optional<table_name> destination(const table_name& source,
+                                                      const sharding::place& shard) const;
+  /// All that this target has.
+  [[nodiscard]] std::set<table_name> destinations(const table_name& source) const;
+  /// Nothing unless the target's column is an `origin`.
+  [[nodiscard]] std::optional<std::string> origin_value(std::string_view column_name,
+                                                        const table_name& source) const;
+  /// The target's columns for those of a formula. Nothing if it lacks any.
+  [[nodiscard]] std::optional<std::vector<std::size_t>> columns_for(const expression& formula,
+                                                                    const table_schema& in) const;
   /// Globs that cover every destination.
   [[nodiscard]] table_name destination_pattern() const { return destination(from); }
 
   /// Whether two source tables can share a destination.
   [[nodiscard]] bool merges() const;
-  /// Higher for an exact name than for any glob, then by the number of literal characters.
+  /// Whether they can also share their `origin`.
+  [[nodiscard]] bool merges_keys() const;
+  /// Higher for an exact name than for any glob, then by the number of literal characters, and
+  /// then for a rule that picks its sources.
   [[nodiscard]] std::size_t specificity() const;
 };
 

@@ -50,8 +50,11 @@ bool table_schema::lacks_values(const row& image) const {
   return false;
 }
 
-table::table(table_schema definition, std::size_t identity)
-    : table_schema{std::move(definition)}, identity_{identity} {
+table::table(table_schema definition, std::size_t identity, std::span<const std::size_t> origins)
+    : table_schema{std::move(definition)}, identity_{identity}, key_{unique_keys.at(identity)} {
+  for (const std::size_t origin : origins)
+    if (!key_.has_column(origin))
+      key_.parts.push_back({.column = origin, .collation = columns[origin].collation});
   for (std::size_t position = 0; position < unique_keys.size(); ++position) {
     const unique_key& index = unique_keys[position];
     const bool implies_same_row = std::ranges::all_of(

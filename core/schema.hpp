@@ -5,7 +5,9 @@
 #include <compare>
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -109,6 +111,8 @@ struct table_name {
   /// Empty in a target that has no databases.
   std::string database;
   std::string table;
+  /// The name of the source that has it. Empty in a target, and where nothing tells.
+  std::string source;
 
   auto operator<=>(const table_name&) const = default;
 };
@@ -129,12 +133,19 @@ struct table_schema {
   bool operator==(const table_schema&) const = default;
 };
 
+struct table_bucketing;
+
 /// A table that a job writes: its definition, and which unique key identifies a row.
 class table : public table_schema {
 public:
-  table(table_schema definition, std::size_t identity);
+  /// Rows from two origins are two rows, so the `origins` are part of the row key.
+  table(table_schema definition, std::size_t identity, std::span<const std::size_t> origins = {});
 
-  [[nodiscard]] const unique_key& key() const { return unique_keys[identity_]; }
+  [[nodiscard]] const unique_key& key() const { return key_; }
+  /// The unique key that the row key starts with.
+  [[nodiscard]] const unique_key& index() const { return unique_keys[identity_]; }
+  /// The same table, keyed by that alone.
+  [[nodiscard]] table by_index() const { return {*this, identity_}; }
   [[nodiscard]] std::vector<std::string> key_columns() const;
   /// The unique keys, by position, on which two rows can be seen to collide. That includes the row
   /// key when it has a collation: 'abc' and 'ABC' are two rows.
@@ -146,9 +157,14 @@ public:
   std::map<std::string, std::optional<std::string>> former_columns;
   /// The `target_id` of the target that has it.
   std::size_t home = 0;
+  /// The first of a rule's shards that is defined as this one is. Null if the rule has no shards.
+  const table* model = nullptr;
+  /// Null unless the job syncs both ways.
+  std::shared_ptr<const table_bucketing> buckets;
 
 private:
   std::size_t identity_;
+  unique_key key_;
   std::vector<std::size_t> contested_;
 };
 

@@ -13,6 +13,9 @@ std::string describe_routing(const catalog& tables) {
     text += fmt::format("{:?} {:?} {} {} {} {} {} {}\n", to_string(by.from), to_string(by.to),
                         by.drop, by.rename, by.exclude, by.operations.inserts,
                         by.operations.updates, by.operations.deletes);
+  for (const rule& by : tables.rules())
+    if (!by.sources.empty() || !by.placement.empty())
+      text += fmt::format("{:?} {} {}\n", to_string(by.from), by.sources, by.placement);
   for (const table* bound : tables.tables()) {
     text += fmt::format("{:?}\n", to_string(bound->name));
     for (const key_part& part : bound->key().parts) {

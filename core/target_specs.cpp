@@ -70,6 +70,15 @@ void give_default(column_spec& spec) {
   spec.is_computed = spec.is_computed || !spec.default_value;
 }
 
+column origin_column(const std::string& name) {
+  constexpr std::size_t characters = 128;
+  return {.name = name,
+          .width = characters,
+          .charset = "utf8mb4",
+          .collation = "utf8mb4_bin",
+          .nullable = false};
+}
+
 alteration in_target(const rule& by, const alteration& created) {
   alteration copy{.sort = alteration::kind::create_table};
   for (const key_spec& given : created.keys)
@@ -91,6 +100,8 @@ alteration in_target(const rule& by, const alteration& created) {
         });
     copy.columns.push_back(std::move(*spec));
   }
+  for (const auto& [name, text] : by.origin)
+    copy.columns.push_back({.shape = origin_column(name)});
   return copy;
 }
 

@@ -9,6 +9,9 @@ namespace penstock {
 /// Nothing if the rule drops the column, or one of the key's.
 [[nodiscard]] std::optional<column_spec> in_target(const rule& by, column_spec spec);
 [[nodiscard]] std::optional<key_spec> in_target(const rule& by, key_spec key);
+/// What Penstock makes for a rule's `origin`.
+[[nodiscard]] column origin_column(const std::string& name);
+
 /// For CREATE TABLE. It leaves the name to the caller.
 [[nodiscard]] alteration in_target(const rule& by, const alteration& created);
 

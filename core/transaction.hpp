@@ -6,6 +6,7 @@
 #include "core/row_key.hpp"
 #include "core/schema.hpp"
 
+#include "core/bucketing.hpp"
 #include <map>
 #include <optional>
 #include <span>
@@ -50,6 +51,9 @@ public:
   virtual void write_tokens(std::span<const claim_ptr> claims) = 0;
   [[nodiscard]] virtual checkpoint_map read_checkpoints() = 0;
   virtual void write_checkpoints(const checkpoint_map& reached) = 0;
+
+  /// Nothing unless the job syncs both ways. A shared lock, which a cut-over waits for.
+  [[nodiscard]] virtual std::optional<write_guard> lock_guard() { return std::nullopt; }
 
   /// Those of the keys that are held, in any order.
   [[nodiscard]] virtual std::vector<held_row> lock_held(const table& target, shelf among,

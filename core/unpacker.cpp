@@ -40,7 +40,7 @@ unpacker::unpacker(const std::vector<const catalog*>& tables, std::unique_ptr<de
                    message_terms terms)
     : format_{std::move(format)}, terms_{std::move(terms)} {
   for (const catalog* of_one_target : tables)
-    routers_.emplace_back(*of_one_target);
+    routers_.emplace_back(*of_one_target, terms_.source);
 }
 
 unpacker::contents unpacker::unpack(const parcel& given) {
@@ -51,7 +51,11 @@ unpacker::contents unpacker::unpack(const parcel& given) {
   if (given.owner == halted_under_)
     return result;
 
+  if (terms_.sync && std::exchange(kept_under_, given.owner) != given.owner)
+    keeper_.emplace(*terms_.sync, given.first_gate);
   unpack_messages(given, result);
+  if (keeper_)
+    result.summary.passage = keeper_->now();
   if (!result.summary.halted && given.problem)
     result.summary.halted = {
         .at = given.next, .problem = *given.problem, .stops_job = given.has_gap};
@@ -84,7 +88,10 @@ void unpacker::unpack_messages(const parcel& given, contents& result) {
   for (const parcel::message& entry : given.messages) {
     if (&entry != &given.messages.back())
       prefetch(std::next(&entry)->payload);
+    const gate earlier = keeper_ ? keeper_->now() : gate{};
     if (auto stop = route_message(given, entry)) {
+      if (keeper_)
+        keeper_->go_back_to(earlier);
       auto address = message_address(given.owner->partition, entry.at.offset);
       if (!terms_.skips.contains(address)) {
         locate(*stop, given.owner->partition, entry.at);
@@ -112,6 +119,8 @@ std::optional<halt> unpacker::route_message(const parcel& given, const parcel::m
                   "raise `max_message_mb` under [stream]");
     for (const event& next : format_->decode(entry.payload)) {
       const std::size_t routed_before = routed_.size();
+      if (keeper_)
+        keeper_->note(next, *format_, entry.at.offset);
       // A replay on a target that is past it could undo a recheck which is finished there.
       for (on = 0; on < routers_.size(); ++on)
         if (given.floors.empty() || entry.at.offset >= given.floors[on])
@@ -133,12 +142,40 @@ std::optional<halt> unpacker::route_message(const parcel& given, const parcel::m
 }
 
 void unpacker::route_event(const event& given, router& to) {
-  if (given.has_row()) {
-    if (to.wants(given))
-      to.route(given, *format_, routed_);
-  } else {
-    std::ranges::move(review_event(to.tables(), given, format_->reliance()),
+  if (!given.has_row())
+    std::ranges::move(review_event(to.tables(), given, format_->reliance(), terms_.source),
                       std::back_inserter(notices_));
+  else if (keeper_)
+    route_owned(given, to, *keeper_);
+  else if (to.wants(given))
+    to.route(given, *format_, routed_);
+}
+
+void unpacker::route_owned(const event& given, router& to, gatekeeper& keeper) {
+  if (keeper.now().is_coloured || !to.wants(given))
+    return;
+  const auto [terms, rows] = to.find_bucket(given, *format_);
+  const gatekeeper::ruling decided = keeper.judge(*terms, rows);
+  if (decided == gatekeeper::ruling::foreign) {
+    if (!terms_.sync.value().colours) // Then it is most likely an echo.
+      return;
+    std::string notice =
+        fmt::format("a conflict: {}.{} was written on the side that does not own the row, which is "
+                    "not applied; `penstock verify` of the other job lists such rows",
+                    given.database, given.table);
+    if (std::ranges::count(notices_, notice) == 0)
+      notices_.push_back(std::move(notice));
+    return;
+  }
+  const std::size_t first = routed_.size();
+  to.route(given, *format_, routed_);
+  if (decided != gatekeeper::ruling::stray)
+    return;
+  // Writing it could undo a write on the other side, and dropping it would lose it after an abort.
+  for (auto& [destination, entry] : std::span{routed_}.subspan(first)) {
+    entry.overtaken = entry.wanted.image;
+    entry.wanted.removes = entry.wanted.writes = false;
+    entry.needs_recheck = true;
   }
 }
 

@@ -8,6 +8,7 @@
 #include "core/router.hpp"
 #include "core/shadow_keys.hpp"
 
+#include "core/gatekeeper.hpp"
 #include <memory>
 #include <optional>
 #include <set>
@@ -39,6 +40,8 @@ struct manifest {
   tally counts;
   std::optional<halt> halted;
   std::vector<std::string> notices;
+  /// After its messages.
+  gate passage;
 };
 
 struct skipped_message {
@@ -50,6 +53,10 @@ struct message_terms {
   /// The addresses of messages to pass over, should they turn out to be bad.
   std::set<std::string> skips;
   std::size_t max_bytes = default_message_limit;
+  /// As for a `router`.
+  std::string source;
+  /// That of the source, if the job syncs both ways.
+  std::optional<sync_role> sync;
 };
 
 /// Decodes and routes one partition's parcels. A message counts whole or not at all, and nothing
@@ -78,12 +85,15 @@ private:
   [[nodiscard]] std::optional<halt> route_message(const parcel& given,
                                                   const parcel::message& entry);
   void route_event(const event& given, router& to);
+  void route_owned(const event& given, router& to, gatekeeper& keeper);
   void add_routed(const parcel& given, std::int64_t offset, contents& result);
 
   std::vector<router> routers_;
   std::unique_ptr<decoder> format_;
   message_terms terms_;
   claim_ptr halted_under_;
+  std::optional<gatekeeper> keeper_;
+  claim_ptr kept_under_;
   /// Where the last parcel ended.
   std::pair<claim_ptr, position> reached_;
   std::vector<router::routed> routed_;

@@ -1,6 +1,7 @@
 #include "migration/both_sides.hpp"
 
 #include "core/canonical.hpp"
+#include "core/misplacement.hpp"
 
 #include <fmt/core.h>
 
@@ -8,6 +9,8 @@
 #include <chrono>
 #include <future>
 #include <ranges>
+#include <set>
+#include <utility>
 
 namespace penstock {
 namespace {
@@ -32,7 +35,9 @@ bool is_impossible_date(const column& slot, std::string_view text) {
 }
 
 /// Looking for a mismatched row again must find it, or it would pass for deleted on both sides.
-void require_findable(const table_pair& pair, const table& in, const row& stored) {
+/// `arriving` are the destination's parts for the table's key.
+void require_findable(const table& destination, std::span<const key_part> arriving, const table& in,
+                      const row& stored) {
   const auto is_valid = [&](const key_part& part) {
     const value cell = stored[part.column];
     return cell.is_present() && !is_impossible_date(in.columns[part.column], cell.bytes());
@@ -43,8 +48,7 @@ void require_findable(const table_pair& pair, const table& in, const row& stored
     std::vector<std::string> scratch(parts.size());
     for (std::size_t index = 0; index < parts.size(); ++index)
       parts[index] =
-          canonical(pair.destination().columns[pair.destination().key().parts[index].column],
-                    parts[index], scratch[index]);
+          canonical(destination.columns[arriving[index].column], parts[index], scratch[index]);
     if (respell(row_key{parts}, in) == own)
       return;
   }
@@ -60,7 +64,9 @@ void require_findable(const table_pair& pair, const table& in, const row& stored
 } // namespace
 
 table_reader& both_sides::reader(const table_pair::side& of) {
-  return (of.from == nullptr ? *link_ : sources_.server_of(*of.from)).reader();
+  if (of.from == nullptr)
+    return link_->reader();
+  return (reads_replicas_ ? sources_.replica_of(*of.from) : sources_.server_of(*of.from)).reader();
 }
 
 origin::rows both_sides::read_target(const table& destination, std::span<const row_key> keys) {
@@ -72,44 +78,113 @@ origin::rows both_sides::read_target(const table& destination, std::span<const r
   return found;
 }
 
-std::vector<mismatch> both_sides::compare_keys(const table_pair& pair,
-                                               std::span<const row_key> keys) {
-  auto copy = std::async(std::launch::async, [&] { return read_target(pair.destination(), keys); });
-  const origin::rows source = sources_.find(pair.destination(), keys);
-  return pair.comparison.compare(source, copy.get());
+rows_by_table both_sides::read_range(const table_pair& pair, const table_pair::side& of,
+                                     const key_range& within, std::int64_t& rows_read) {
+  const table& destination = pair.destination();
+  std::vector<row> stored = reader(of).read_range(*of.definition, within);
+  rows_read += std::ssize(stored);
+  const table& in = of.from == nullptr ? destination : of.from->definition.value();
+  const auto arriving =
+      of.from == nullptr ? destination.key().parts : of.from->carried_parts(destination);
+  for (const row& each : stored)
+    require_findable(destination, arriving, in, each);
+
+  rows_by_table found;
+  if (of.from == nullptr)
+    add_rows(destination, std::move(stored), found[&destination]);
+  else
+    sources_.route(*of.from, stored, found);
+  std::erase_if(found, [&](const auto& entry) { return find_pair_(*entry.first) == nullptr; });
+  return found;
+}
+
+std::vector<mismatch> both_sides::judge(const table_pair& pair, const origin::rows& source,
+                                        const origin::rows& copy) {
+  const table& destination = pair.destination();
+  std::vector<mismatch> found = pair.comparison.compare(source, copy);
+  if (found.empty())
+    return found;
+  leave_out_foreign(destination, source, copy, found);
+
+  std::set<const rule*> rules;
+  for (const feeder* from : sources_.feeders_of(destination))
+    rules.insert(from->by);
+  for (mismatch& each : found)
+    if (each.kind == verdict::extra && std::ranges::all_of(rules, [&](const rule* by) {
+          return is_misplaced(*by, destination, copy.find(each.key)->second.image);
+        }))
+      each.kind = verdict::misplaced;
+  return found;
+}
+
+void both_sides::leave_out_foreign(const table& destination, const origin::rows& source,
+                                   const origin::rows& copy, std::vector<mismatch>& found) {
+  std::erase_if(found, [&](const mismatch& each) {
+    return std::ranges::none_of(sources_.feeders_of(destination),
+                                [&](const feeder* from) { return from->is_origin_of(each.key); });
+  });
+  const auto guard = destination.buckets ? link_->store().lock_guard() : std::nullopt;
+  if (!guard)
+    return;
+
+  // A row that differs in its bucket's column is in two buckets, and counts in either.
+  const auto is_ours = [&](mismatch& each, const origin::rows& rows) {
+    const auto stored = rows.find(each.key);
+    if (stored == rows.end())
+      return false;
+    each.lies_in = destination.buckets->find(stored->second.image);
+    return !each.lies_in || destination.buckets->terms.is_owned_by(opposite(guard->here),
+                                                                   *each.lies_in, guard->state);
+  };
+  for (mismatch& each : std::exchange(found, {}))
+    if (is_ours(each, source) || is_ours(each, copy))
+      found.push_back(std::move(each));
+}
+
+std::vector<mismatch> both_sides::compare_keys(const keys_by_table& keys, search how) {
+  auto reading = std::async(std::launch::async, [&] {
+    rows_by_table found;
+    for (const auto& [destination, own] : keys)
+      found[destination] = read_target(*destination, own);
+    return found;
+  });
+  rows_by_table source = sources_.find(keys, how);
+  std::vector<mismatch> found;
+  for (const auto& [destination, copy] : reading.get())
+    std::ranges::move(judge(*find_pair_(*destination), source[destination], copy),
+                      std::back_inserter(found));
+  return found;
 }
 
 sighting both_sides::compare_range(const table_pair& pair, const key_range& within) {
   origin::rows source;
   origin::rows copy;
+  sighting seen;
   for (const table_pair::side& each : pair.sides)
-    read_range(pair, each, within, each.from == nullptr ? copy : source);
-  return {{std::ssize(source), std::ssize(copy)}, pair.comparison.compare(source, copy)};
+    (each.from == nullptr ? copy : source)
+        .merge(read_range(pair, each, within, seen.rows_read)[&pair.destination()]);
+  seen.rows_read = std::max(seen.rows_read - std::ssize(copy), std::ssize(copy));
+  seen.rows[&pair.destination()] = {std::ssize(source), std::ssize(copy)};
+  seen.mismatches = judge(pair, source, copy);
+  return seen;
 }
 
 sighting both_sides::compare_from(const table_pair& pair, const table_pair::side& lead,
                                   const key_range& within) {
-  origin::rows led;
-  read_range(pair, lead, within, led);
-  std::vector<row_key> keys;
-  std::ranges::unique_copy(std::views::keys(led), std::back_inserter(keys));
-  if (lead.from == nullptr)
-    return {{.target = std::ssize(led)},
-            pair.comparison.compare(sources_.find(pair.destination(), keys), led)};
-  return {{.source = std::ssize(led)},
-          pair.comparison.compare(led, read_target(pair.destination(), keys))};
-}
-
-void both_sides::read_range(const table_pair& pair, const table_pair::side& of,
-                            const key_range& within, origin::rows& found) {
-  std::vector<row> stored = reader(of).read_range(*of.definition, within);
-  for (const row& each : stored)
-    require_findable(pair, of.from == nullptr ? pair.destination() : of.from->definition.value(),
-                     each);
-  if (of.from == nullptr)
-    add_rows(pair.destination(), std::move(stored), found);
-  else
-    sources_.route(*of.from, stored, found);
+  sighting seen;
+  for (const auto& [destination, led] : read_range(pair, lead, within, seen.rows_read)) {
+    std::vector<row_key> keys;
+    std::ranges::unique_copy(std::views::keys(led), std::back_inserter(keys));
+    (lead.from == nullptr ? seen.rows[destination].target : seen.rows[destination].source) =
+        std::ssize(led);
+    std::ranges::move(
+        lead.from == nullptr
+            ? judge(pair, sources_.find({{destination, keys}}, search::likely_first)[destination],
+                    led)
+            : judge(*find_pair_(*destination), led, read_target(*destination, keys)),
+        std::back_inserter(seen.mismatches));
+  }
+  return seen;
 }
 
 } // namespace penstock

@@ -16,8 +16,8 @@ constexpr std::chrono::seconds longest_silence{30};
 /// Unlike a run, it goes on past a message that it cannot read.
 class key_reader {
 public:
-  key_reader(const stream_config& stream, const catalog& tables)
-      : format_{make_decoder(stream)}, router_{tables} {}
+  key_reader(const stream_config& stream, const catalog& tables, const std::string& source)
+      : format_{make_decoder(stream)}, source_{source}, router_{tables, source} {}
 
   key_news read(const parcel& given, const stretch& wanted) {
     key_news news{given.owner->partition, given.at_end || given.has_gap ? wanted.to : given.next};
@@ -50,12 +50,13 @@ private:
   /// Throws for a statement that changed rows without naming them.
   void review(const event& given) {
     try {
-      std::ignore = review_event(router_.tables(), given, format_->reliance());
+      std::ignore = review_event(router_.tables(), given, format_->reliance(), source_);
     } catch (const unfit_target&) { // NOLINT(bugprone-empty-catch): the tables have changed since.
     }
   }
 
   std::unique_ptr<decoder> format_;
+  std::string source_;
   router router_;
   std::vector<router::routed> changes_;
 };
@@ -92,11 +93,12 @@ void change_feed::read(const stretch_map& wanted, const pace& time, const visito
     if (part.from.offset >= part.to.offset)
       continue;
     const auto owner = std::make_shared<const claim>(claim{partition});
-    unfinished.try_emplace(owner, plan_->stream.value(), *tables_);
+    unfinished.try_emplace(owner, plan_->stream_of(partition), *tables_,
+                           plan_->source_of(partition));
     readings.push_back({.owner = owner,
                         .from = part.from.offset == 0 ? position{} : part.from,
                         .end = part.to.offset,
-                        .max_message_bytes = plan_->stream.value().max_message_bytes});
+                        .max_message_bytes = plan_->stream_of(partition).max_message_bytes});
   }
   if (readings.empty())
     return;

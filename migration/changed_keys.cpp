@@ -55,8 +55,8 @@ private:
       gaps_[news.partition] = news.gap;
     }
     for (const auto& [destination, key] : news.keys)
-      if (const table_pair* pair = asked_->find_pair(destination->name))
-        count_ += keys_[pair].insert(key).second ? 1U : 0U;
+      if (asked_->find_pair(destination->name) != nullptr)
+        count_ += keys_[destination].insert(key).second ? 1U : 0U;
     if (count_ >= keys_in_a_window)
       compare();
   }
@@ -70,8 +70,10 @@ private:
       (*relieve_)();
     if (count_ > 0 && is_full())
       throw docket_is_full{};
-    for (const auto& [pair, keys] : std::exchange(keys_, {}))
-      cases_->add(*pair, asked_->compare_keys(*pair, std::vector(keys.begin(), keys.end())));
+    keys_by_table wanted;
+    for (const auto& [destination, keys] : std::exchange(keys_, {}))
+      wanted[destination] = {keys.begin(), keys.end()};
+    cases_->add(asked_->compare_keys(wanted, search::likely_first));
     report_.keys_compared += static_cast<std::int64_t>(std::exchange(count_, 0));
     cases_->save();
     asked_->advance_marks(marks_, reached_);
@@ -84,7 +86,7 @@ private:
   const std::function<void()>* relieve_;
   mark_map marks_;
   mark_map reached_;
-  std::map<const table_pair*, std::set<row_key>> keys_;
+  std::map<const table*, std::set<row_key>> keys_;
   std::size_t count_ = 0;
   std::map<partition_id, std::string> gaps_;
   changed_keys_report report_;

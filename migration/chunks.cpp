@@ -11,10 +11,9 @@ constexpr int chunks_between_questions = 64;
 constexpr std::size_t parts_in_a_split = 8;
 
 std::optional<std::int64_t> whole_number(const chunk& of, const std::optional<row_key>& key) {
-  const table& destination = of.pair->destination();
-  const std::vector<key_part>& parts = destination.key().parts;
-  if (!key || of.pair->how == table_pair::method::lookups || parts.size() != 1 ||
-      destination.columns[parts[0].column].type != column_type::integer)
+  const table& ranged = *of.pair->sides.at(of.lead).definition;
+  const std::vector<key_part>& parts = ranged.key().parts;
+  if (!key || parts.size() != 1 || ranged.columns[parts[0].column].type != column_type::integer)
     return std::nullopt;
   return parse_number<std::int64_t>(key->parts().at(0).bytes());
 }
@@ -115,7 +114,8 @@ sighting examine(both_sides& sides, const chunk& part) {
   if (pair.how == table_pair::method::rows)
     return sides.compare_range(pair, part.keys);
   const checksums hashed = hash_chunk(sides, part);
-  sighting seen{{hashed.source.rows, hashed.target.rows}};
+  sighting seen{{{&pair.destination(), {hashed.source.rows, hashed.target.rows}}},
+                std::max(hashed.source.rows, hashed.target.rows)};
   if (hashed.source != hashed.target)
     locate(sides, part, hashed, std::numeric_limits<std::size_t>::max(), seen.mismatches);
   return seen;

@@ -22,11 +22,11 @@ void docket::load() {
     take(journal_->list(), !asked_->is_writable);
 }
 
-void docket::add(const table_pair& pair, std::span<const mismatch> seen) {
+void docket::add(std::span<const mismatch> seen) {
   for (const mismatch& each : seen) {
-    const table& destination = pair.destination();
+    const table& destination = *each.destination;
     entry& kept =
-        tables_[&pair]
+        tables_[asked_->find_pair(destination.name)]
             .try_emplace(each.key, entry{{destination.name, destination.key_columns(), each.key}})
             .first->second;
     kept.is_saved = false; // Under a new stamp, since this sighting may be the newest.

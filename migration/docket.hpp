@@ -26,7 +26,7 @@ public:
   /// Adds the stored findings, all open.
   void load();
   /// Opens those that it does not have.
-  void add(const table_pair& pair, std::span<const mismatch> seen);
+  void add(std::span<const mismatch> seen);
   /// The key was found equal.
   void clear(const table_pair& pair, const row_key& key);
   /// Stores all that has changed.

@@ -18,8 +18,7 @@ constexpr std::size_t held_page_rows = 1000;
 
 std::chrono::milliseconds settle_time(const inquiry& asked) {
   const job& plan = asked.about.plan;
-  const bool has_brokers = plan.stream && plan.stream->files.empty();
-  return plan.verify.settle.value_or(has_brokers ? kafka_grace : 1s);
+  return plan.verify.settle.value_or(plan.reads_kafka() ? kafka_grace : 1s);
 }
 
 class round_of_hearing {
@@ -58,23 +57,23 @@ private:
   };
 
   void look() {
-    for (auto& [destination, keys] : suspects_) {
-      const table_pair& pair = *asked_->find_pair(destination->name);
-      const auto all = std::views::keys(keys);
-      std::map<row_key, suspect> remaining;
-      for (mismatch& now : asked_->compare_keys(pair, std::vector(all.begin(), all.end()))) {
-        auto kept = keys.extract(now.key);
-        suspect& seen = kept.mapped();
-        seen.has_moved =
-            seen.has_moved ||
-            (seen.last && (seen.last->kind != now.kind || seen.last->digest != now.digest));
-        seen.last = std::move(now);
-        remaining.insert(std::move(kept));
-      }
-      for (const auto& [key, seen] : std::exchange(keys, std::move(remaining)))
-        cases_->clear(pair, key);
+    keys_by_table wanted;
+    for (const auto& [destination, keys] : suspects_)
+      std::ranges::copy(std::views::keys(keys), std::back_inserter(wanted[destination]));
+
+    auto cleared = std::exchange(suspects_, {});
+    for (mismatch& now : asked_->compare_keys(wanted, search::everywhere)) {
+      auto kept = cleared.at(now.destination).extract(now.key);
+      suspect& seen = kept.mapped();
+      seen.has_moved =
+          seen.has_moved ||
+          (seen.last && (seen.last->kind != now.kind || seen.last->digest != now.digest));
+      seen.last = now;
+      suspects_[now.destination].insert(std::move(kept));
     }
-    std::erase_if(suspects_, [](const auto& entry) { return entry.second.empty(); });
+    for (const auto& [destination, keys] : cleared)
+      for (const row_key& key : std::views::keys(keys))
+        cases_->clear(*asked_->find_pair(destination->name), key);
   }
 
   void ask_stream(const checkpoint_map& applied) {

@@ -6,6 +6,7 @@
 #include <xxhash.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace penstock {
 namespace {
@@ -34,20 +35,28 @@ inquiry::inquiry(subject given, pace limits)
     : about{std::move(given)}, time{std::move(limits)},
       sources_{about.plan.sources, about.job_name, *about.tables}, sides{reopen()},
       brake{about.plan, about.address}, is_writable{sides.link().findings().is_writable()} {
-  for (const table* destination : about.tables->tables())
-    if (covers(destination->name))
-      add_pair(*destination);
-  for (const feeder& from : sources_.strays())
-    if (covers(about.tables->destination(*from.by, from.name)))
-      problems.push_back(explain_stray(from, *about.tables));
-  if (about.only.empty())
+  table_matcher matcher{sides.link(), sides.sources()};
+  for (const table* destination : about.tables->tables()) {
+    try {
+      if (covers(destination->name))
+        add_pair(matcher.pair(*destination));
+    } catch (const failure& refused) {
+      problems.push_back(refused.problem());
+    }
+  }
+  for (const feeder* from : sources_.feeders().strays())
+    if (covers(about.tables->destination(*from->by, from->name)))
+      problems.push_back(explain_stray(*from, *about.tables));
+  if (about.only.is_all())
     check_ignored_columns();
-  if (about.plan.stream && !read_checkpoints().empty())
+  if (!about.plan.streams.empty() && !read_checkpoints().empty())
     feed.emplace(about.plan, *about.tables);
 }
 
 both_sides inquiry::reopen() const {
-  return {open_target(about.address, about.job_name), sources_};
+  return {open_target(about.address, about.job_name), sources_,
+          [this](const table& destination) { return find_pair(destination.name); },
+          about.reads_replicas};
 }
 
 const table_pair* inquiry::find_pair(const table_name& name) const {
@@ -55,24 +64,27 @@ const table_pair* inquiry::find_pair(const table_name& name) const {
   return found == places_.end() ? nullptr : &pairs[found->second];
 }
 
-bool inquiry::covers(const table_name& name) const {
-  const auto dot = about.only.find('.');
-  const table_name pattern{dot == std::string::npos ? "*" : about.only.substr(0, dot),
-                           about.only.substr(dot + 1)};
-  const naming names = about.tables->names();
-  return about.only.empty() || glob_matches(names.fold(pattern), names.fold(name));
-}
-
-std::vector<mismatch> inquiry::compare_keys(const table_pair& pair, std::span<const row_key> keys) {
+std::vector<mismatch> inquiry::compare_keys(const keys_by_table& keys, search how) {
   std::vector<mismatch> found;
-  while (!keys.empty()) {
-    const auto page = keys.first(std::min(keys.size(), pair.page_rows));
+  keys_by_table page;
+  std::size_t count = 0;
+  const auto compare_page = [&] {
     brake.await_calm(time);
-    std::ranges::move(time.persist([&] { return sides.compare_keys(pair, page); }),
+    std::ranges::move(time.persist([&] { return sides.compare_keys(page, how); }),
                       std::back_inserter(found));
-    brake.pay(std::ssize(page), time);
-    keys = keys.subspan(page.size());
+    brake.pay(static_cast<std::int64_t>(std::exchange(count, 0)), time);
+    page.clear();
+  };
+  for (const auto& [destination, own] : keys) {
+    const std::size_t page_rows = find_pair(destination->name)->page_rows;
+    for (const row_key& key : own) {
+      page[destination].push_back(key);
+      if (++count >= page_rows)
+        compare_page();
+    }
   }
+  if (count > 0)
+    compare_page();
   return found;
 }
 
@@ -94,32 +106,29 @@ mark_map inquiry::read_marks() {
 }
 
 void inquiry::advance_marks(const mark_map& seen, const mark_map& reached) {
-  if (is_writable && about.only.empty() && !has_errors(problems) && !reached.empty())
+  if (is_writable && about.only.is_all() && !has_errors(problems) && !reached.empty())
     time.persist([&] { sides.link().findings().advance_marks(seen, reached); });
 }
 
-void inquiry::add_pair(const table& destination) {
-  try {
-    table_pair pair = pair_table(destination, sides.link(), sides.sources());
-    for (const feeder& from : sources_.feeders_of(destination)) {
-      const table& source = from.definition.value();
-      if (about.plan.sources[from.server].is_at(about.address) && source.name == destination.name)
-        throw failure{skipped(from, "the source and the target are the same table",
-                              "correct a `url`, or the rule's `to`")};
-      if (!from.indexed)
-        problems.push_back(
-            {.where = from.by->location,
-             .what = fmt::format("the source's {} has no unique index on the key of {}",
-                                 to_string(from.name), to_string(destination.name)),
-             .effect =
-                 "unless another index starts with that key, each chunk reads the whole table",
-             .level = severity::warning});
-    }
-    places_[destination.name] = pairs.size();
-    pairs.push_back(std::move(pair));
-  } catch (const failure& refused) {
-    problems.push_back(refused.problem());
+void inquiry::add_pair(table_pair pair) {
+  const table& destination = pair.destination();
+  for (const table_pair::side& each : std::span{pair.sides}.first(pair.sides.size() - 1)) {
+    const feeder& from = *each.from;
+    const table_name& name = each.definition->name;
+    if (about.plan.sources[from.server].is_at(about.address) &&
+        (from.by->shards ? about.tables->find_table(name) != nullptr : name == destination.name))
+      throw failure{skipped(from, "the source and the target are the same table",
+                            "correct a `url`, or the rule's `to`")};
+    if (!from.indexed)
+      problems.push_back(
+          {.where = from.by->location,
+           .what = fmt::format("the source's {} has no unique index on the key of {}",
+                               to_string(from.name), to_string(destination.name)),
+           .effect = "unless another index starts with that key, each chunk reads the whole table",
+           .level = severity::warning});
   }
+  places_[destination.name] = pairs.size();
+  pairs.push_back(std::move(pair));
 }
 
 void inquiry::check_ignored_columns() {

@@ -3,6 +3,7 @@
 #include "config/job.hpp"
 #include "migration/both_sides.hpp"
 #include "migration/change_feed.hpp"
+#include "migration/table_choice.hpp"
 #include "migration/throttle.hpp"
 
 #include <functional>
@@ -18,8 +19,10 @@ struct subject {
   /// What the target's own tables call the job.
   std::string job_name;
   std::shared_ptr<const catalog> tables;
-  /// A glob over the target's tables. Empty for all.
-  std::string only;
+  /// Of the target.
+  table_choice only;
+  /// Whether ranges are read from the sources' replicas.
+  bool reads_replicas = false;
 };
 
 /// A subject, opened: its tables paired, and its servers and stream at hand. It serves one thread.
@@ -33,11 +36,13 @@ public:
   /// Further connections, for another thread.
   [[nodiscard]] both_sides reopen() const;
   [[nodiscard]] const table_pair* find_pair(const table_name& name) const;
-  [[nodiscard]] bool covers(const table_name& name) const;
+  [[nodiscard]] std::size_t place_of(const table& paired) const { return places_.at(paired.name); }
+  [[nodiscard]] bool covers(const table_name& name) const {
+    return about.only.covers(name, about.tables->names());
+  }
 
   /// Page by page, throttled, and through outages.
-  [[nodiscard]] std::vector<mismatch> compare_keys(const table_pair& pair,
-                                                   std::span<const row_key> keys);
+  [[nodiscard]] std::vector<mismatch> compare_keys(const keys_by_table& keys, search how);
   /// Never zero. It changes with the tables, the rules, and what is left uncompared.
   [[nodiscard]] std::int64_t basis() const;
   [[nodiscard]] checkpoint_map read_checkpoints();
@@ -46,7 +51,7 @@ public:
   void advance_marks(const mark_map& seen, const mark_map& reached);
 
   const subject about;
-  const pace time;
+  pace time;
 
 private:
   source_tables sources_;
@@ -65,7 +70,7 @@ public:
   bool is_scanning = false;
 
 private:
-  void add_pair(const table& destination);
+  void add_pair(table_pair pair);
   void check_ignored_columns();
 
   std::map<table_name, std::size_t> places_;

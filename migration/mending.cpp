@@ -14,8 +14,8 @@ using finding_list = std::vector<const finding*>;
 std::map<const table_pair*, finding_list> by_table(const inquiry& asked,
                                                    std::span<const finding> differences) {
   std::map<const table_pair*, finding_list> grouped;
-  for (const verdict kind :
-       {verdict::extra, verdict::different, verdict::missing, verdict::duplicated})
+  for (const verdict kind : {verdict::misplaced, verdict::extra, verdict::different,
+                             verdict::missing, verdict::duplicated})
     for (const finding& each : differences)
       if (each.kind == kind)
         grouped[asked.find_pair(each.table)].push_back(&each);
@@ -38,9 +38,8 @@ std::string plan_page(both_sides& sides, const table_pair& pair, std::span<const
   const origin::rows source = sides.sources().find(destination, keys);
   std::string removals;
   std::string sql;
-  for (const mismatch& each :
-       pair.comparison.compare(source, sides.read_target(destination, keys))) {
-    if (each.kind == verdict::extra)
+  for (const mismatch& each : sides.judge(pair, source, sides.read_target(destination, keys))) {
+    if (each.kind == verdict::extra || each.kind == verdict::misplaced)
       removals += script.removal(destination, each.key);
     else if (each.kind == verdict::missing)
       sql += script.insertion(destination, source.find(each.key)->second.image);
@@ -51,22 +50,6 @@ std::string plan_page(both_sides& sides, const table_pair& pair, std::span<const
   }
   return removals + sql;
 }
-
-/// A person's repair may wait for a source that has no index on the key.
-class any_source final : public origin {
-public:
-  explicit any_source(source_tables& sources) : sources_{&sources} {}
-
-  rows read(const table& destination, std::span<const row_key> keys) override {
-    return sources_->find(destination, keys);
-  }
-  [[nodiscard]] bool deletes(const table& destination) const override {
-    return sources_->deletes(destination);
-  }
-
-private:
-  source_tables* sources_;
-};
 
 class undo_notes {
 public:

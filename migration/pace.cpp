@@ -9,17 +9,16 @@ namespace penstock {
 namespace {
 
 constexpr std::chrono::seconds longest_outage{30};
-constexpr const char* no_verdict = "not every row was compared";
-constexpr const char* go_on = "run it again; a full comparison goes on with --resume";
 
 } // namespace
 
 void pace::check() const {
   if (stop_.stop_requested())
-    throw interrupted{{.what = "it was asked to stop", .effect = no_verdict, .fix = go_on}};
+    throw interrupted{{.what = "it was asked to stop", .effect = words_.effect, .fix = words_.fix}};
   if (deadline_ && clock::now() >= *deadline_)
-    throw interrupted{
-        {.what = "the time of --timeout is over", .effect = no_verdict, .fix = go_on}};
+    throw interrupted{{.what = fmt::format("the time of {} is over", words_.limit),
+                       .effect = words_.effect,
+                       .fix = words_.fix}};
 }
 
 void pace::rest_until(clock::time_point until) const {
@@ -30,11 +29,11 @@ void pace::rest_until(clock::time_point until) const {
   check();
 }
 
-void pace::give_up_if_lasting(const outage& trouble, clock::time_point since) {
+void pace::give_up_if_lasting(const outage& trouble, clock::time_point since) const {
   if (clock::now() > since + longest_outage)
     throw failure{{.what = fmt::format("a database cannot be used: {}", trouble.what()),
-                   .effect = no_verdict,
-                   .fix = fmt::format("once it answers, {}", go_on)}};
+                   .effect = words_.effect,
+                   .fix = fmt::format("once it answers, {}", words_.fix)}};
 }
 
 } // namespace penstock

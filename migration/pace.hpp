@@ -15,13 +15,25 @@ public:
   using failure::failure;
 };
 
+/// What to say when work ends early.
+struct unfinished_work {
+  const char* effect = "not every row was compared";
+  const char* fix = "run it again; a full comparison goes on with --resume";
+  /// What its deadline is called.
+  const char* limit = "--timeout";
+};
+
 /// How long work may go on. Each call throws `interrupted` once it may not.
 class pace {
 public:
   using clock = std::chrono::steady_clock;
 
-  explicit pace(std::stop_token stop, std::optional<clock::time_point> deadline = {})
-      : stop_{std::move(stop)}, deadline_{deadline} {}
+  explicit pace(std::stop_token stop, std::optional<clock::time_point> deadline = {},
+                unfinished_work words = {})
+      : stop_{std::move(stop)}, deadline_{deadline}, words_{words} {}
+
+  /// For a thread that is stopped by whoever minds this one.
+  [[nodiscard]] pace under(std::stop_token stop) const { return pace{std::move(stop), {}, words_}; }
 
   void check() const;
   void rest_until(clock::time_point until) const;
@@ -44,10 +56,11 @@ public:
   }
 
 private:
-  static void give_up_if_lasting(const outage& trouble, clock::time_point since);
+  void give_up_if_lasting(const outage& trouble, clock::time_point since) const;
 
   std::stop_token stop_;
   std::optional<clock::time_point> deadline_;
+  unfinished_work words_;
 };
 
 } // namespace penstock

@@ -24,16 +24,17 @@ std::int64_t rows_of_work(const table_pair& pair, row_counts rows) {
 
 } // namespace
 
-scan_crew::scan_crew(inquiry& asked, scan_progress from, std::atomic<std::int64_t>& rows_done)
-    : asked_{&asked}, rows_done_{&rows_done}, cut_so_far_{std::move(from)},
-      at_work_{asked.about.plan.verify.workers} {
+scan_crew::scan_crew(inquiry& asked, scan_progress from, std::atomic<std::int64_t>& rows_done,
+                     task work_on)
+    : asked_{&asked}, rows_done_{&rows_done}, work_on_{std::move(work_on)},
+      cut_so_far_{std::move(from)}, at_work_{asked.about.plan.verify.workers} {
   for (std::size_t index = 0; index < cut_so_far_.rows.size(); ++index)
     rows_done += rows_of_work(asked.pairs[index], cut_so_far_.rows[index]);
   for (std::size_t count = 0; count < asked.about.plan.verify.workers; ++count) {
     threads_.emplace_back([this] {
       std::exception_ptr thrown;
       try {
-        work(pace{stop_.get_token()});
+        work(asked_->time.under(stop_.get_token()));
       } catch (...) {
         thrown = std::current_exception();
       }
@@ -67,9 +68,9 @@ std::vector<scan_crew::result> scan_crew::collect() {
 void scan_crew::work(const pace& time) {
   both_sides sides = asked_->reopen();
   while (const auto next = cut(sides, time)) {
-    sighting seen = time.persist([&] { return examine(sides, next->second); });
-    *rows_done_ += rows_of_work(*next->second.pair, seen.rows);
-    asked_->brake.pay(std::max(seen.rows.source, seen.rows.target), time);
+    sighting seen = time.persist([&] { return work_on_(sides, next->second); });
+    *rows_done_ += seen.rows_read;
+    asked_->brake.pay(seen.rows_read, time);
     std::unique_lock guard{handing_in_};
     waiting_mismatches_ += seen.mismatches.size();
     results_.try_emplace(next->first, result{next->second, std::move(seen)});
@@ -82,6 +83,7 @@ void scan_crew::work(const pace& time) {
 std::optional<std::pair<std::int64_t, chunk>> scan_crew::cut(both_sides& sides, const pace& time) {
   asked_->brake.await_calm(time);
   const std::scoped_lock guard{cutting_};
+  cut_so_far_.skip_idle(asked_->pairs);
   if (cut_so_far_.table == asked_->pairs.size())
     return std::nullopt;
   if (!cutter_) {

@@ -11,7 +11,7 @@
 
 namespace penstock {
 
-/// Threads that examine the chunks of a full comparison, each over connections of its own.
+/// Threads that work through the chunks of all tables, each over connections of its own.
 class scan_crew {
 public:
   struct result {
@@ -19,8 +19,12 @@ public:
     sighting seen;
   };
 
+  /// A call that throws `outage` is repeated.
+  using task = std::function<sighting(both_sides&, const chunk&)>;
+
   /// They start at once, and stop when it is destroyed. They keep `rows_done` up to date.
-  scan_crew(inquiry& asked, scan_progress from, std::atomic<std::int64_t>& rows_done);
+  scan_crew(inquiry& asked, scan_progress from, std::atomic<std::int64_t>& rows_done,
+            task work_on = examine);
   ~scan_crew();
 
   /// Waits a moment, and returns the next chunks in their order. Throws what a thread has thrown,
@@ -35,6 +39,7 @@ private:
 
   inquiry* asked_;
   std::atomic<std::int64_t>* rows_done_;
+  task work_on_;
 
   std::mutex cutting_;
   scan_progress cut_so_far_;

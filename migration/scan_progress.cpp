@@ -92,4 +92,14 @@ void scan_progress::pass(const chunk& done) {
   }
 }
 
+void scan_progress::skip_idle(std::span<const table_pair> pairs) {
+  while (table < pairs.size() && pairs[table].sides.empty())
+    ++table;
+}
+
+void scan_progress::count(const inquiry& asked, const sighting& seen) {
+  for (const auto& [destination, counts] : seen.rows)
+    rows[asked.place_of(*destination)] += counts;
+}
+
 } // namespace penstock

@@ -18,6 +18,9 @@ struct scan_progress {
   [[nodiscard]] std::string encode(const inquiry& asked) const;
   /// Requires that the chunk starts where this stands.
   void pass(const chunk& done);
+  /// Moves on to a pair that has a side to read.
+  void skip_idle(std::span<const table_pair> pairs);
+  void count(const inquiry& asked, const sighting& seen);
 
   /// The marks as they were at the start, and as the end makes them: at the checkpoints of the
   /// start.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <ranges>
 #include <set>
 
 namespace penstock {
@@ -20,6 +21,10 @@ using column_map = std::map<std::size_t, std::size_t>;
                          std::string fix) {
   throw failure{{std::move(where), std::move(what),
                  fmt::format("table {} is skipped", to_string(destination.name)), std::move(fix)}};
+}
+
+const feeder& dereference(const feeder* from) {
+  return *from;
 }
 
 column_map map_columns(const table& destination, const feeder& from) {
@@ -62,7 +67,8 @@ bool order_alike(const table& destination, const feeder& from) {
     return one.type == other.type && ours.collation == theirs.collation &&
            one.labels == other.labels && (!other.holds_bytes() || spell_alike(one, other));
   };
-  return (!from.indexed || from.indexed->key().parts == source.key().parts) &&
+  return !from.by->shards && from.by->origin.empty() &&
+         (!from.indexed || from.indexed->key().parts == source.key().parts) &&
          std::ranges::equal(source.key().parts, destination.key().parts, is_alike);
 }
 
@@ -77,7 +83,7 @@ bool respells_keys(const table& destination, const feeder& from) {
       return !other.padded || (one.padded && one.type == other.type);
     return other.type == column_type::binary && (!other.padded || spell_alike(one, other));
   };
-  return !std::ranges::equal(source.key().parts, destination.key().parts, is_kept);
+  return !std::ranges::equal(source.key().parts, from.carried_parts(destination), is_kept);
 }
 
 void allow(table_pair& pair, std::string_view what, const std::set<std::string>& names) {
@@ -86,30 +92,30 @@ void allow(table_pair& pair, std::string_view what, const std::set<std::string>&
 }
 
 /// Where the rules of merged tables differ, the stricter counts.
-void choose_columns(table_pair& pair, std::span<const feeder> feeders,
-                    std::span<const column_map> maps) {
+void choose_columns(table_pair& pair, feeder_list feeders, std::span<const column_map> maps) {
   const table& destination = pair.destination();
   std::set<std::string> ignored;
   std::set<std::string> own;
   for (std::size_t index = 0; index < destination.columns.size(); ++index) {
     const column& slot = destination.columns[index];
     const auto giver = std::ranges::find_if(maps, [&](auto& map) { return map.contains(index); });
-    if (std::ranges::all_of(feeders, [&](const feeder& from) { return is_ignored(slot, from); })) {
+    if (std::ranges::all_of(feeders, [&](const feeder* from) { return is_ignored(slot, *from); })) {
       if (destination.key().has_column(index))
-        refuse(destination, feeders.front().by->location,
+        refuse(destination, feeders.front()->by->location,
                fmt::format("`ignore` has {}, which is part of the key", slot.name),
                "remove it from `ignore`");
       pair.ignored.push_back(index);
       ignored.insert(slot.name);
     } else if (giver == maps.end()) {
-      own.insert(slot.name);
+      if (!destination.key().has_column(index))
+        own.insert(slot.name);
     } else {
-      const feeder& from = feeders[static_cast<std::size_t>(giver - maps.begin())];
+      const feeder& from = *feeders[static_cast<std::size_t>(giver - maps.begin())];
       pair.comparison.columns.push_back({index, from.definition.value().columns[giver->at(index)]});
     }
   }
   std::set<std::string> dropped;
-  for (const feeder& from : feeders)
+  for (const feeder& from : feeders | std::views::transform(dereference))
     for (const column& slot : from.definition.value().columns)
       if (!from.by->target_column(slot.name))
         dropped.insert(slot.name);
@@ -118,16 +124,20 @@ void choose_columns(table_pair& pair, std::span<const feeder> feeders,
   allow(pair, "columns that the target fills itself", own);
 }
 
-void choose_leniency(table_pair& pair, std::span<const feeder> feeders) {
+void choose_leniency(table_pair& pair, feeder_list feeders) {
   row_comparison& terms = pair.comparison;
-  terms.float_tolerance = feeders.front().by->float_tolerance;
-  for (const feeder& from : feeders) {
+  terms.float_tolerance = feeders.front()->by->float_tolerance;
+  for (const feeder& from : feeders | std::views::transform(dereference)) {
     const operation_set& applied = from.by->operations;
     terms.float_tolerance = std::min(terms.float_tolerance, from.by->float_tolerance);
     terms.operations = {terms.operations.inserts && applied.inserts,
                         terms.operations.updates && applied.updates,
                         terms.operations.deletes && applied.deletes};
   }
+  if (!feeders.front()->by->origin.empty())
+    pair.allowances.emplace_back("rows of origins that the job does not read");
+  if (std::ranges::any_of(feeders, [](const feeder* from) { return from->by->where.has_value(); }))
+    pair.allowances.emplace_back("source rows that `where` leaves out");
   if (terms.float_tolerance > 0)
     pair.allowances.push_back(fmt::format("float tolerance: {}", terms.float_tolerance));
   if (!terms.operations.inserts)
@@ -151,32 +161,25 @@ bool add_side(table_pair& pair, const feeder& from, const column_map& mapped) {
   return true;
 }
 
-} // namespace
-
-std::string_view to_string(table_pair::method how) {
-  constexpr std::array<std::string_view, 3> names{"checksums", "rows", "lookups"};
-  return names.at(static_cast<std::size_t>(how));
-}
-
 table_pair pair_table(const table& destination, target& link, source_tables& sources) {
-  const std::span<const feeder> feeders = sources.feeders_of(destination);
+  const feeder_list feeders = sources.feeders_of(destination);
   if (feeders.empty())
     refuse(destination, {},
            fmt::format("no source has a table that goes to {}", to_string(destination.name)),
            "list every source, with a user that may read the table; or exclude it with a rule");
   std::vector<column_map> maps;
-  for (const feeder& from : feeders)
+  for (const feeder& from : feeders | std::views::transform(dereference))
     maps.push_back(map_columns(destination, from));
 
-  table_pair pair{.comparison = {.destination = &destination}};
+  table_pair pair{.comparison = {.destination = &destination}, .feeders = feeders};
   choose_columns(pair, feeders, maps);
   choose_leniency(pair, feeders);
 
   bool hashes = link.reader().can_hash();
   bool has_one_order = true;
   bool has_lobs = std::ranges::any_of(destination.columns, &column::is_lob);
-  for (const feeder& from : feeders) {
-    hashes = add_side(pair, from, maps[pair.sides.size()]) && hashes &&
+  for (const feeder& from : feeders | std::views::transform(dereference)) {
+    hashes = add_side(pair, from, maps[pair.sides.size()]) && hashes && !from.by->where &&
              sources.server_of(from).reader().can_hash();
     has_one_order = has_one_order && order_alike(destination, from);
     pair.respells_keys = pair.respells_keys || respells_keys(destination, from);
@@ -192,6 +195,33 @@ table_pair pair_table(const table& destination, target& link, source_tables& sou
     pair.how = table_pair::method::rows;
   pair.page_rows = has_lobs ? page_rows_with_lobs : usual_page_rows;
   return pair;
+}
+
+} // namespace
+
+std::string_view to_string(table_pair::method how) {
+  constexpr std::array<std::string_view, 3> names{"checksums", "rows", "lookups"};
+  return names.at(static_cast<std::size_t>(how));
+}
+
+table_pair table_matcher::pair(const table& destination) {
+  const std::pair kind{static_cast<const void*>(sources_->feeders_of(destination).data()),
+                       destination.model};
+  table_pair made =
+      models_.contains(kind) ? models_.at(kind) : pair_table(destination, *link_, *sources_);
+  std::erase_if(made.sides, [&](const table_pair::side& each) {
+    return each.from != nullptr && each.from->by->shards && !led_.insert(each.from).second;
+  });
+  if (destination.model != nullptr)
+    models_[kind] = made;
+
+  made.comparison.destination = made.sides.back().definition = &destination;
+  if (destination.key() != destination.index()) {
+    made.ranged = std::make_shared<const table>(destination.by_index());
+    made.sides.back().definition = made.ranged.get();
+  }
+  made.sides.shrink_to_fit();
+  return made;
 }
 
 } // namespace penstock

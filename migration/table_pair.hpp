@@ -3,6 +3,9 @@
 #include "connectors/source_tables.hpp"
 #include "core/row_comparison.hpp"
 
+#include <map>
+#include <memory>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -13,7 +16,7 @@ struct table_pair {
   enum class method : std::uint8_t {
     checksums, ///< The servers hash the same ranges of keys.
     rows,      ///< The same ranges are read from each.
-    lookups    ///< They order keys differently, so each side's rows are looked up in the other.
+    lookups    ///< No range has the same rows on each side, so they are looked up in the other.
   };
 
   struct side {
@@ -28,9 +31,12 @@ struct table_pair {
   [[nodiscard]] const table& destination() const { return *comparison.destination; }
 
   row_comparison comparison;
+  feeder_list feeders;
   method how = method::checksums;
-  /// The sources' first, and then the target.
+  /// The sources' first, and then the target. A table that goes to shards is a side of only one.
   std::vector<side> sides;
+  /// What the target's side points to, if its row key is no index.
+  std::shared_ptr<const table> ranged;
   /// Whether the target may spell a key otherwise than its source row does, as 7 for '007'.
   bool respells_keys = false;
   /// How many rows to read at once.
@@ -43,7 +49,20 @@ struct table_pair {
 
 [[nodiscard]] std::string_view to_string(table_pair::method how);
 
-/// Throws `failure` if the table cannot be compared.
-[[nodiscard]] table_pair pair_table(const table& destination, target& link, source_tables& sources);
+/// Pairs the tables of one target.
+class table_matcher {
+public:
+  table_matcher(target& link, source_tables& sources) : link_{&link}, sources_{&sources} {}
+
+  /// Throws `failure` if the table cannot be compared.
+  [[nodiscard]] table_pair pair(const table& destination);
+
+private:
+  target* link_;
+  source_tables* sources_;
+  /// Thousands of shards have the same feeders and the same definition.
+  std::map<std::pair<const void*, const table*>, table_pair> models_;
+  std::set<const feeder*> led_;
+};
 
 } // namespace penstock

@@ -76,7 +76,7 @@ private:
       fall_short("the job has not applied all that was in the stream, and is not getting nearer",
                  "start `penstock run`, or see `penstock status`; then run this again");
     if (const mark_map marks = asked_->read_marks();
-        asked_->about.only.empty() &&
+        asked_->about.only.is_all() &&
         std::ranges::count(std::views::values(marks), asked_->basis(), &verified_mark::basis) == 0)
       warn_of_blind_spot("no comparison of all rows has finished under these rules",
                          "rows that the stream has not changed may differ", "--changed");
@@ -97,39 +97,23 @@ private:
                    asked_->about.address.name);
     scan_progress progress = stored ? scan_progress{*asked_, *stored} : scan_progress{*asked_};
     journal_->save_progress(progress.encode(*asked_));
-    gauge_->rows_done = gauge_->rows_expected = 0;
-    survey_tables();
+    survey_tables(*asked_, *gauge_);
     asked_->is_scanning = true;
     if (!scan(progress)) {
       stop_at_limit();
       return;
     }
     reopen_unchecked();
-    if (asked_->about.only.empty() && !has_errors(asked_->problems))
+    if (asked_->about.only.is_all() && !has_errors(asked_->problems))
       cases_.clear_stale();
     cases_.save();
     for (verified_mark& mark : std::views::values(progress.marks_earned))
       mark.basis = asked_->basis();
     asked_->advance_marks(progress.marks_seen, progress.marks_earned);
     settle(*asked_, cases_);
+    result_.drifts = find_drift(asked_->sides.sources(), *asked_->about.tables, asked_->about.only,
+                                asked_->time);
     journal_->save_progress(std::nullopt);
-  }
-
-  void survey_tables() {
-    for (const table_pair& pair : asked_->pairs) {
-      for (const table_pair::side& each : pair.sides) {
-        table_reader& reader = asked_->sides.reader(each);
-        if (asked_->time.persist([&] { return reader.has_keyless_rows(*each.definition); }))
-          throw failure{
-              {.what =
-                   fmt::format("a row of {} has NULL in its key", to_string(each.definition->name)),
-               .effect = "nothing was compared, since that row cannot be matched",
-               .fix = "give such rows a key, choose another `key`, or exclude the table"}};
-        if (each.from != nullptr || pair.how == table_pair::method::lookups)
-          gauge_->rows_expected +=
-              asked_->time.persist([&] { return reader.estimate_rows(*each.definition); });
-      }
-    }
   }
 
   /// Returns false if it stopped at the limit.
@@ -143,8 +127,8 @@ private:
     while (progress.table < asked_->pairs.size()) {
       asked_->time.check();
       for (const auto& [part, seen] : crew.collect()) {
-        cases_.add(*part.pair, seen.mismatches);
-        progress.rows[progress.table] += seen.rows;
+        cases_.add(seen.mismatches);
+        progress.count(*asked_, seen);
         progress.pass(part);
       }
       gauge_->mismatches = cases_.count(true) + cases_.count(false);
@@ -182,6 +166,23 @@ private:
 verification verify(inquiry& asked, verify_journal& journal, extent_of_check extent,
                     verify_gauge& gauge) {
   return verifier{asked, journal, gauge}.run(extent);
+}
+
+void survey_tables(inquiry& asked, verify_gauge& gauge) {
+  gauge.rows_done = gauge.rows_expected = 0;
+  for (const table_pair& pair : asked.pairs) {
+    for (const table_pair::side& each : pair.sides) {
+      table_reader& reader = asked.sides.reader(each);
+      if (asked.time.persist([&] { return reader.has_keyless_rows(*each.definition); }))
+        throw failure{{.what = fmt::format("a row of {} has NULL in its key",
+                                           to_string(each.definition->name)),
+                       .effect = "nothing was compared or copied, since that row cannot be matched",
+                       .fix = "give such rows a key, choose another `key`, or exclude the table"}};
+      if (each.from != nullptr || pair.how == table_pair::method::lookups)
+        gauge.rows_expected +=
+            asked.time.persist([&] { return reader.estimate_rows(*each.definition); });
+    }
+  }
 }
 
 } // namespace penstock

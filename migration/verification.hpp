@@ -1,6 +1,7 @@
 #pragma once
 
 #include "migration/docket.hpp"
+#include "migration/drift.hpp"
 
 #include <atomic>
 
@@ -27,6 +28,7 @@ struct verification {
   /// Of the others.
   std::int64_t keys_compared = 0;
   std::vector<finding> findings;
+  std::vector<drift> drifts;
   /// Any error among them means that not everything was compared.
   std::vector<diagnostic> problems;
 };
@@ -34,5 +36,8 @@ struct verification {
 /// Reports whatever stops it among the problems, with what was found until then.
 [[nodiscard]] verification verify(inquiry& asked, verify_journal& journal, extent_of_check extent,
                                   verify_gauge& gauge);
+
+/// Sets the gauge for a pass over all rows. Throws `failure` if some row is in no range.
+void survey_tables(inquiry& asked, verify_gauge& gauge);
 
 } // namespace penstock

@@ -28,10 +28,11 @@ std::string key_of(const finding& entry) {
 
 } // namespace
 
-verify_journal::verify_journal(const std::filesystem::path& state_dir, const std::string& target) {
+verify_journal::verify_journal(const std::filesystem::path& state_dir, const std::string& target,
+                               const char* command) {
   create_private_folder(state_dir);
-  create_private_folder(state_dir / "verify");
-  store_ = std::make_unique<key_value_store>(state_dir / "verify" / to_hex(target));
+  create_private_folder(state_dir / command);
+  store_ = std::make_unique<key_value_store>(state_dir / command / to_hex(target));
 }
 
 bool verify_journal::is_spare() const {

@@ -13,11 +13,12 @@ namespace penstock {
 
 class key_value_store;
 
-/// What `verify` keeps about one target on its own disk, in RocksDB: how far a full comparison has
-/// come, and the findings that the target cannot keep. Any call may throw `failure`.
+/// What `verify` or `copy` keeps about one target on its own disk, in RocksDB: how far a full
+/// comparison has come, and the findings that the target cannot keep. Any call may throw `failure`.
 class verify_journal {
 public:
-  verify_journal(const std::filesystem::path& state_dir, const std::string& target);
+  verify_journal(const std::filesystem::path& state_dir, const std::string& target,
+                 const char* command = "verify");
   ~verify_journal();
 
   /// Another command has the journal open, so this one lacks what was kept before.

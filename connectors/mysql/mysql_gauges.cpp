@@ -1,6 +1,7 @@
 #include "connectors/mysql/mysql_gauges.hpp"
 
 #include "connectors/mysql/mysql_dialect.hpp"
+#include "core/sql_words.hpp"
 #include "core/text.hpp"
 
 #include <fmt/core.h>
@@ -38,6 +39,43 @@ std::optional<std::chrono::seconds> mysql_replica_lag(mysql_connection& session)
     longest = std::max(longest, std::chrono::seconds{*lag});
   }
   return longest;
+}
+
+// The one statement for this that MySQL 8.0, MySQL 8.4 and MariaDB all have.
+log_position mysql_log_end(connection& session) {
+  const std::vector<row> files = session.run({"SHOW BINARY LOGS"});
+  const row& last = files.at(files.size() - 1);
+  return {std::string{session.run({"SELECT @@server_id"}).at(0)[0].bytes()},
+          std::string{last[0].bytes()}, parse_number<std::int64_t>(last[1].bytes()).value()};
+}
+
+std::vector<log_position> mysql_followed_logs(mysql_connection& session) {
+  constexpr std::array<std::string_view, 6> names{"Relay_Source_Log_File", "Relay_Master_Log_File",
+                                                  "Exec_Source_Log_Pos",   "Exec_Master_Log_Pos",
+                                                  "Source_Server_Id",      "Master_Server_Id"};
+  std::vector<log_position> all;
+  for (const row& channel : session.run_for_columns("SHOW REPLICA STATUS", names))
+    all.push_back({std::string{channel[2].bytes()}, std::string{channel[0].bytes()},
+                   parse_number<std::int64_t>(channel[1].bytes()).value()});
+  return all;
+}
+
+// MySQL's information_schema shows a figure that may be a day old.
+std::uint64_t mysql_next_id(connection& session, const table_name& name) {
+  const row shown = session.run({"SHOW CREATE TABLE " + mysql_dialect().name_of(name)}).at(0);
+  const std::vector<sql_token> tokens = tokenize_sql(shown[1].bytes());
+  sql_words words{tokens};
+  words.skip_past("auto_increment =");
+  return parse_number<std::uint64_t>(words.take()).value_or(1);
+}
+
+id_series mysql_generated_ids(connection& session) {
+  const row found =
+      session.run({"SELECT @@global.auto_increment_increment, @@global.auto_increment_offset"})
+          .at(0);
+  const id_series given{parse_number<std::int64_t>(found[0].bytes()).value(),
+                        parse_number<std::int64_t>(found[1].bytes()).value()};
+  return given.first > given.step ? id_series{} : given; // The server ignores such an offset.
 }
 
 } // namespace penstock

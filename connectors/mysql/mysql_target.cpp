@@ -54,6 +54,15 @@ public:
   std::int64_t count_running_statements() override { return count_mysql_statements(session_); }
   std::optional<std::chrono::seconds> replica_lag() override { return mysql_replica_lag(session_); }
 
+  log_position log_end() override { return mysql_log_end(session_); }
+  std::vector<log_position> followed_logs() override { return mysql_followed_logs(session_); }
+  std::uint64_t next_id(const table_name& name) override { return mysql_next_id(session_, name); }
+  id_series generated_ids() override { return mysql_generated_ids(session_); }
+  void raise_next_id(const table_name& name, std::uint64_t next) override {
+    session_.run(
+        {"ALTER TABLE " + speech().name_of(name) + " AUTO_INCREMENT = " + std::to_string(next)});
+  }
+
 private:
   mysql_connection session_;
   std::string user_;

@@ -27,7 +27,7 @@ std::string dialect::name_of(const table_name& name) const {
 std::string dialect::key_columns(const table& target) const {
   std::string names;
   separator comma{", "};
-  for (const key_part& part : target.key().parts)
+  for (const key_part& part : target.index().parts)
     names.append(comma()).append(quote(target.columns[part.column].name));
   return names;
 }

@@ -77,7 +77,7 @@ public:
   [[nodiscard]] std::string name_of(const table_name& name) const;
   void append_comparable(statement& sql, const column& of, const key_part& part,
                          std::string_view bytes) const;
-  /// The names of a key's columns, with commas.
+  /// The names of the columns of its `index`, with commas.
   [[nodiscard]] std::string key_columns(const table& target) const;
 
 protected:

@@ -2,6 +2,7 @@
 
 #include "connectors/sql/connection.hpp"
 #include "connectors/sql/dialect.hpp"
+#include "connectors/table_reader.hpp"
 
 #include <chrono>
 #include <optional>
@@ -67,6 +68,12 @@ public:
   [[nodiscard]] virtual std::optional<std::chrono::seconds> replica_lag() {
     return std::chrono::seconds{};
   }
+
+  [[nodiscard]] virtual log_position log_end() { return {}; }
+  [[nodiscard]] virtual std::vector<log_position> followed_logs() { return {}; }
+  [[nodiscard]] virtual std::uint64_t next_id(const table_name& /*name*/) { return 1; }
+  [[nodiscard]] virtual id_series generated_ids() { return {}; }
+  virtual void raise_next_id(const table_name& /*name*/, std::uint64_t /*next*/) {}
 
   /// Lasting settings, made before a job first writes.
   virtual void prepare() {}

@@ -52,6 +52,14 @@ own_tables::own_tables(bool has_databases)
       verified{define(
           has_databases, "verified", partition_key(),
           {integer("next_offset"), integer("fingerprint"), integer("gap"), integer("basis")})},
-      meta{define(has_databases, "meta", {text("name", 64)}, {text("value")})} {}
+      meta{define(has_databases, "meta", {text("name", 64)}, {text("value")})},
+      markers{define(has_databases, "markers", {job(), text("side", 8), integer("slot")},
+                     {integer("epoch"), integer("nonce"), text("record")})},
+      gates{define(has_databases, "gates", partition_key(),
+                   {integer("since"), integer("coloured"), integer("strays"), text("record")})},
+      bucket_owners{define(has_databases, "ownership", {job(), text("unit", 64), integer("bucket")},
+                           {text("owner", 8)})},
+      cutovers{define(has_databases, "cutovers", {job(), integer("sequence")},
+                      {text("step", 16), integer("written_at"), text("record")})} {}
 
 } // namespace penstock

@@ -15,11 +15,18 @@ struct own_tables {
   /// This one added `differences` and `verified`.
   static constexpr int first_with_findings = 3;
 
+  /// The tables of two-way sync have a version of their own, since no other job needs them.
+  static constexpr int sync_version = 1;
+
   explicit own_tables(bool has_databases);
 
   /// In the order to create them: once `meta` has the version, the others exist.
   [[nodiscard]] std::array<const table*, 8> all() const {
     return {&owners, &checkpoints, &held, &nodes, &jobs, &differences, &verified, &meta};
+  }
+
+  [[nodiscard]] std::array<const table*, 4> for_sync() const {
+    return {&markers, &gates, &bucket_owners, &cutovers};
   }
 
   /// (job, stream, topic, number), token
@@ -39,6 +46,15 @@ struct own_tables {
   table verified;
   /// (name), value
   table meta;
+
+  /// (job, side, slot), epoch, nonce, record. The job is the forward one.
+  table markers;
+  /// (job, stream, topic, number), since, coloured, strays, record. It goes with `checkpoints`.
+  table gates;
+  /// `ownership`: (job, unit, bucket), owner. Applications read it.
+  table bucket_owners;
+  /// (job, sequence), step, written_at, record
+  table cutovers;
 };
 
 } // namespace penstock

@@ -22,6 +22,11 @@ public:
   std::int64_t count_running_statements() override { return server_->count_running_statements(); }
   std::optional<std::chrono::seconds> replica_lag() override { return server_->replica_lag(); }
 
+  log_position log_end() override { return server_->log_end(); }
+  std::vector<log_position> followed_logs() override { return server_->followed_logs(); }
+  std::uint64_t next_id(const table_name& of) override { return server_->next_id(of); }
+  id_series generated_ids() override { return server_->generated_ids(); }
+
 private:
   [[nodiscard]] statement select(const std::string& what, const table& of,
                                  const key_range& within) const;

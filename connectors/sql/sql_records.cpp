@@ -23,7 +23,9 @@ json encode(const rule& by) {
           {"exclude", by.exclude},
           {"inserts", by.operations.inserts},
           {"updates", by.operations.updates},
-          {"deletes", by.operations.deletes}};
+          {"deletes", by.operations.deletes},
+          {"sources", by.sources},
+          {"placement", by.placement}};
 }
 
 rule decode_rule(const json& stored) {
@@ -32,7 +34,9 @@ rule decode_rule(const json& stored) {
           .key = stored.at("key"),
           .drop = stored.at("drop"),
           .exclude = stored.at("exclude"),
-          .operations = {stored.at("inserts"), stored.at("updates"), stored.at("deletes")}};
+          .operations = {stored.at("inserts"), stored.at("updates"), stored.at("deletes")},
+          .sources = stored.value("sources", std::set<std::string>{}),
+          .placement = stored.value("placement", std::map<std::string, std::string>{})};
 }
 
 json encode(const node_report& report) {

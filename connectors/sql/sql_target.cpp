@@ -7,6 +7,7 @@
 #include "connectors/sql/sql_records.hpp"
 #include "connectors/sql/sql_script.hpp"
 #include "connectors/sql/sql_transaction.hpp"
+#include "core/gatekeeper.hpp"
 #include "core/text.hpp"
 
 #include <fmt/core.h>
@@ -20,7 +21,14 @@ namespace penstock {
 namespace {
 
 constexpr std::size_t listing_page_rows = 500;
-constexpr std::string_view version_name = "format_version";
+
+/// A row of `meta`.
+struct stored_format {
+  std::string_view name;
+  int latest = 0;
+  /// As it was last seen. Zero before the tables exist.
+  int found = 0;
+};
 
 diagnostic warn_of(const side_effect& effect) {
   const std::string table = to_string(effect.table);
@@ -38,10 +46,12 @@ diagnostic warn_of(const side_effect& effect) {
 
 class sql_target final : public target {
 public:
-  sql_target(std::unique_ptr<engine> server, std::string location, const std::string& job)
-      : server_{std::move(server)}, location_{std::move(location)},
+  sql_target(std::unique_ptr<engine> server, const endpoint& address, const std::string& job)
+      : server_{std::move(server)}, location_{address.location}, syncs_{address.sync.has_value()},
         own_{server_->speech().has_databases()}, rows_{server_->session(), server_->speech()},
-        held_{*server_, own_.held, job}, store_{*server_, own_, job},
+        held_{*server_, own_.held, job}, sync_{*server_, own_, address.sync.value_or(sync_role{}),
+                                               [this] { return version_of(sync_format_) > 0; }},
+        store_{*server_, own_, job, syncs_ ? &sync_ : nullptr},
         records_{*server_, own_, job,
                  [this] { return stored_version() >= own_tables::first_with_nodes; }},
         findings_{*server_, store_, own_, job,
@@ -59,7 +69,8 @@ public:
     const naming scheme = names();
     std::set<table_name> wanted;
     for (table_name& name : server_->list_tables())
-      if (std::ranges::any_of(rules, [&](const rule& by) { return scheme.reaches(by, name); }))
+      if (name.database != own_database &&
+          std::ranges::any_of(rules, [&](const rule& by) { return scheme.reaches(by, name); }))
         wanted.insert(std::move(name));
     for (const table* own : own_.all())
       wanted.erase(own->name);
@@ -68,8 +79,8 @@ public:
 
   std::vector<diagnostic> check(const catalog& tables) override {
     std::vector<const table*> written = tables.tables();
-    const auto own = own_.all();
-    const bool is_current = stored_version() == own_tables::format_version;
+    const std::vector<const table*> own = needed_tables();
+    const bool is_current = is_up_to_date();
     std::ranges::copy_if(own, std::back_inserter(written),
                          [&](const table* each) { return !is_current || each != &own_.meta; });
     std::vector<diagnostic> problems =
@@ -90,12 +101,12 @@ public:
       needed.push_back(
           as == endpoint_role::source
               ? permission{level::read, by.from}
-              : permission{by.ddl == ddl_policy::additive ? level::alter : level::write,
+              : permission{by.ddl == ddl_policy::additive || syncs_ ? level::alter : level::write,
                            by.destination_pattern()});
     std::vector<std::string> statements;
-    if (as == endpoint_role::target) {
+    if (as == endpoint_role::target || syncs_) {
       statements = creation();
-      for (const table* own : own_.all())
+      for (const table* own : needed_tables())
         needed.push_back({own == &own_.meta ? level::read : level::write, own->name});
     }
     std::ranges::move(server_->grants(needed), std::back_inserter(statements));
@@ -117,18 +128,25 @@ public:
 
   void alter(const std::string& ddl) override { server_->session().run({ddl}); }
 
+  void raise_next_id(const table_name& of, std::uint64_t next) override {
+    server_->raise_next_id(of, next);
+  }
+
   bool is_prepared() override { return stored_version() > 0; }
 
   void prepare() override {
-    if (stored_version() == own_tables::format_version)
-      return;
-    server_->prepare();
-    for (std::string& text : creation())
-      server_->session().run({std::move(text)});
+    if (!is_up_to_date()) {
+      server_->prepare();
+      for (std::string& text : creation())
+        server_->session().run({std::move(text)});
+    }
+    if (syncs_)
+      sync_.seed();
   }
 
   transaction& store() override { return store_; }
   job_records& records() override { return records_; }
+  sync_records& sync() override { return sync_; }
   void keep_alive() override { server_->session().run({"SELECT 1"}); }
 
   std::vector<held_entry> list_held(const table_name& table, const std::string& after_id) override {
@@ -154,58 +172,77 @@ public:
 
 private:
   /// Zero before any job has run here.
-  int stored_version() {
-    if (version_ == own_tables::format_version ||
+  int stored_version() { return version_of(format_); }
+
+  bool is_up_to_date() {
+    return stored_version() == format_.latest &&
+           (!syncs_ || version_of(sync_format_) == sync_format_.latest);
+  }
+
+  [[nodiscard]] std::vector<const table*> needed_tables() const {
+    std::vector<const table*> needed;
+    if (syncs_)
+      std::ranges::copy(own_.for_sync(), std::back_inserter(needed));
+    std::ranges::copy(own_.all(), std::back_inserter(needed));
+    return needed;
+  }
+
+  int version_of(stored_format& format) {
+    if (format.found == format.latest ||
         std::ranges::count(server_->list_tables(), own_.meta.name) == 0)
-      return version_;
-    const row_key key{std::array{value{version_name}}};
+      return format.found;
+    const row_key key{std::array{value{format.name}}};
     const std::vector<row> found = rows_.read(own_.meta, std::array{key}, lock_mode::none);
     if (found.empty())
       return 0;
     const int version = parse_number<int>(found[0][1].bytes()).value_or(0);
-    if (version < 1 || version > own_tables::format_version)
+    if (version < 1 || version > format.latest)
       throw failure{{
           .where = location_,
           .what = fmt::format("{} has format {}, and this release reads up to format {}",
-                              to_string(own_.meta.name), found[0][1].bytes(),
-                              own_tables::format_version),
+                              to_string(own_.meta.name), found[0][1].bytes(), format.latest),
           .effect = "nothing was written",
           .fix = "use the release that last wrote to this target, or a newer one",
       }};
-    return version_ = version;
+    return format.found = version;
   }
 
   /// They may be run again, and by several nodes at once.
   [[nodiscard]] std::vector<std::string> creation() const {
     std::vector<std::string> statements;
-    for (const table* own : own_.all())
+    for (const table* own : needed_tables())
       for (std::string& text : server_->speech().creation(*own))
         if (std::ranges::count(statements, text) == 0)
           statements.push_back(std::move(text));
     const wrapping around = server_->speech().upsert(own_.meta, std::array<std::size_t, 2>{0, 1});
-    statements.push_back(fmt::format("{} (name, value) VALUES ('{}', '{}'){}", around.before,
-                                     version_name, own_tables::format_version, around.after));
+    for (const stored_format* format : {&format_, &sync_format_})
+      if (format == &format_ || syncs_)
+        statements.push_back(fmt::format("{} (name, value) VALUES ('{}', '{}'){}", around.before,
+                                         format->name, format->latest, around.after));
     return statements;
   }
 
   std::unique_ptr<engine> server_;
   std::string location_;
+  bool syncs_;
   own_tables own_;
   row_store rows_;
   held_table held_;
+  sql_sync sync_;
   sql_transaction store_;
   sql_records records_;
   sql_findings findings_;
   sql_reader reader_;
   sql_script script_;
-  int version_ = 0;
+  stored_format format_{"format_version", own_tables::format_version};
+  stored_format sync_format_{"sync_version", own_tables::sync_version};
 };
 
 } // namespace
 
 std::unique_ptr<target> make_sql_target(std::unique_ptr<engine> server, const endpoint& address,
                                         const std::string& job_name) {
-  return std::make_unique<sql_target>(std::move(server), address.location, job_name);
+  return std::make_unique<sql_target>(std::move(server), address, job_name);
 }
 
 } // namespace penstock

@@ -3,6 +3,8 @@
 #include "connectors/sql/held_record.hpp"
 #include "core/text.hpp"
 
+#include <utility>
+
 namespace penstock {
 namespace {
 
@@ -48,16 +50,20 @@ std::optional<refusal> refusal_of(Write write) {
 
 } // namespace
 
-sql_transaction::sql_transaction(engine& server, const own_tables& own, const std::string& job)
+sql_transaction::sql_transaction(engine& server, const own_tables& own, const std::string& job,
+                                 sql_sync* sync)
     : server_{&server}, own_{&own}, job_{job}, rows_{server.session(), server.speech()},
-      held_{server, own.held, job} {}
+      held_{server, own.held, job}, sync_{sync} {}
 
 void sql_transaction::begin(std::span<const table* const> turns) {
+  is_coloured_ = false;
   has_held_rows_.reset();
   server_->session().begin(turns);
 }
 
 void sql_transaction::commit() {
+  if (is_coloured_)
+    sync_->end_colour();
   server_->session().commit();
 }
 
@@ -66,6 +72,7 @@ void sql_transaction::rollback() noexcept {
 }
 
 void sql_transaction::set_mark() {
+  colour(); // Or undoing would take it away.
   server_->session().run({"SAVEPOINT mark"});
 }
 
@@ -73,10 +80,15 @@ void sql_transaction::undo_to_mark() {
   server_->session().run({"ROLLBACK TO SAVEPOINT mark"});
 }
 
+void sql_transaction::colour() {
+  if (sync_ != nullptr && !std::exchange(is_coloured_, true))
+    sync_->begin_colour();
+}
+
 row sql_transaction::partition_row(const partition_id& partition,
                                    std::initializer_list<std::string> rest) const {
   const std::string number = std::to_string(partition.number);
-  // A job has one stream, and that has no name.
+  // The name of a stream is part of its topics.
   std::vector cells{value{job_}, value{""}, value{partition.topic}, value{number}};
   for (const std::string& cell : rest)
     cells.emplace_back(cell);
@@ -108,11 +120,14 @@ checkpoint_map sql_transaction::read_checkpoints() {
   statement query = rows_.select(definition);
   server_->speech().append_value(query << "stream = '' AND job = ", definition.columns[job_at],
                                  job_);
+  // First, so that no gate is ahead of its checkpoint.
+  auto gates = sync_ == nullptr ? std::map<partition_id, gate>{} : sync_->read_gates(job_);
   checkpoint_map reached;
   for (const row& stored : rows_.fetch(definition, query))
     reached[partition_of(stored)] = {.resume_at = {.offset = number_in(stored[rest_at]),
                                                    .fingerprint = number_in(stored[rest_at + 1])},
-                                     .stopped = std::string{stored[rest_at + 2].bytes()}};
+                                     .stopped = std::string{stored[rest_at + 2].bytes()},
+                                     .passage = gates[partition_of(stored)]};
   return reached;
 }
 
@@ -124,6 +139,12 @@ void sql_transaction::write_checkpoints(const checkpoint_map& reached) {
         partition_row(partition, {std::to_string(point.resume_at.offset),
                                   std::to_string(point.resume_at.fingerprint), point.stopped}));
   rows_.write(own_->checkpoints, images);
+  if (sync_ != nullptr)
+    sync_->write_gates(job_, reached);
+}
+
+std::optional<write_guard> sql_transaction::lock_guard() {
+  return sync_ == nullptr ? std::nullopt : std::optional{sync_->lock_guard()};
 }
 
 bool sql_transaction::job_has_held_rows() {
@@ -178,11 +199,15 @@ std::vector<row> sql_transaction::lock_rows(const table& target, std::span<const
 
 std::optional<refusal> sql_transaction::remove_rows(const table& target,
                                                     std::span<const row_key> keys) {
+  if (!keys.empty())
+    colour();
   return refusal_of([&] { rows_.remove(target, keys); });
 }
 
 std::optional<refusal> sql_transaction::write_rows(const table& target,
                                                    std::span<const row* const> images) {
+  if (!images.empty())
+    colour();
   return refusal_of([&] { rows_.write(target, images); });
 }
 

@@ -4,6 +4,7 @@
 #include "connectors/sql/held_table.hpp"
 #include "connectors/sql/own_tables.hpp"
 #include "connectors/sql/row_store.hpp"
+#include "connectors/sql/sql_sync.hpp"
 #include "core/transaction.hpp"
 
 #include <string>
@@ -13,7 +14,8 @@ namespace penstock {
 /// The write protocol's needs, met by any SQL engine.
 class sql_transaction final : public transaction {
 public:
-  sql_transaction(engine& server, const own_tables& own, const std::string& job);
+  /// `sync` is null unless the job syncs both ways.
+  sql_transaction(engine& server, const own_tables& own, const std::string& job, sql_sync* sync);
 
   void begin(std::span<const table* const> turns) override;
   void commit() override;
@@ -26,6 +28,7 @@ public:
   void write_tokens(std::span<const claim_ptr> claims) override;
   checkpoint_map read_checkpoints() override;
   void write_checkpoints(const checkpoint_map& reached) override;
+  std::optional<write_guard> lock_guard() override;
 
   std::vector<held_row> lock_held(const table& target, shelf among,
                                   std::span<const row_key> keys) override;
@@ -43,6 +46,8 @@ public:
   std::vector<unique_hit> probe(const table& target, std::span<const row* const> images) override;
 
 private:
+  /// Before the first change to a user's table.
+  void colour();
   /// Asks once in a transaction, however many tables that writes, and again after `lock_rows`.
   [[nodiscard]] bool job_has_held_rows();
   /// The partition's key, followed by `rest`.
@@ -54,7 +59,9 @@ private:
   std::string job_;
   row_store rows_;
   held_table held_;
+  sql_sync* sync_;
   std::optional<bool> has_held_rows_;
+  bool is_coloured_ = false;
 };
 
 } // namespace penstock

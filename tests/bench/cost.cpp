@@ -80,7 +80,10 @@ pipeline_parts discarding_parts(trial& job) {
           .terms = {.ends = ends, .shares_partitions = false},
           .input = input,
           .fixed_partitions = partitions,
-          .make_decoder = [stream = plan.stream.value()] { return make_decoder(stream); },
+          .make_unpacker =
+              [plan](const partition_id& partition, const auto& tables) {
+                return open_unpacker(plan, partition, tables);
+              },
           .state = std::make_shared<node_state>(plan.state_dir)};
 }
 

@@ -119,7 +119,7 @@ TEST_CASE_METHOD(job_fixture, "mistakes in a rule are explained") {
            {"rename = { a = 'b', A = 'c' }", "renamed twice"},
            {"disjoint = 'true'", "needs a boolean"},
            {"float_tolerance = -0.1", "is negative"},
-           {"shard = 'id % 4'", "not supported in this version"},
+           {"shard = 'id % 4'", "decides nothing"},
        })
     CHECK_THAT(refused(with("[[tables]]\n" + lines)), mentions(advice));
 }

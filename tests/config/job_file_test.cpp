@@ -38,14 +38,14 @@ TEST_CASE_METHOD(job_fixture, "every key of a job file reaches the job") {
 
   CHECK(read.state_dir == folder.path() / "state");
   CHECK(read.max_held == 5);
-  CHECK(read.stream->brokers == "127.0.0.1:9092");
-  CHECK(read.stream->topics == names{"shop", "crm"});
-  CHECK(read.stream->format == "debezium");
-  CHECK(read.stream->spread == partitioning::by_table);
-  CHECK(read.stream->decimals == decimal_mode::precise);
-  CHECK(read.stream->properties == std::map<std::string, std::string>{{"check.crcs", "true"},
-                                                                      {"client.id", ""},
-                                                                      {"fetch.min.bytes", "9"}});
+  CHECK(read.streams.at(0).brokers == "127.0.0.1:9092");
+  CHECK(read.streams.at(0).topics == names{"shop", "crm"});
+  CHECK(read.streams.at(0).format == "debezium");
+  CHECK(read.streams.at(0).spread == partitioning::by_table);
+  CHECK(read.streams.at(0).decimals == decimal_mode::precise);
+  CHECK(read.streams.at(0).properties ==
+        std::map<std::string, std::string>{
+            {"check.crcs", "true"}, {"client.id", ""}, {"fetch.min.bytes", "9"}});
   CHECK(read.sources.at(0).user == "reader");
   CHECK(read.targets.at(0).name == "new");
   CHECK(read.targets.at(0).password == " pass word ");
@@ -97,7 +97,7 @@ TEST_CASE_METHOD(job_fixture, "the smallest job writes to SQLite beside its file
   CHECK(read.state_dir == folder.path() / "var/orders");
   CHECK(read.targets.at(0).scheme == "sqlite");
   CHECK(read.targets.at(0).file == folder.path() / "orders.db");
-  CHECK_FALSE(read.stream);
+  CHECK(read.streams.empty());
 }
 
 TEST_CASE_METHOD(job_fixture, "a destination without a database keeps the source's") {
@@ -105,17 +105,17 @@ TEST_CASE_METHOD(job_fixture, "a destination without a database keeps the source
 }
 
 TEST_CASE_METHOD(job_fixture, "one file is one partition, and several are spread by key") {
-  CHECK(accepted(with(from_file)).stream->spread == partitioning::single);
+  CHECK(accepted(with(from_file)).streams.at(0).spread == partitioning::single);
   const job read = accepted(with("[stream]\nformat = 'canal'\nfiles = ['./a', '/data/b']"));
-  CHECK(read.stream->spread == partitioning::by_key);
-  CHECK(read.stream->files.at(0).name == "./a");
-  CHECK(read.stream->files.at(0).path == folder.path() / "a");
-  CHECK(read.stream->files.at(1).path == "/data/b");
+  CHECK(read.streams.at(0).spread == partitioning::by_key);
+  CHECK(read.streams.at(0).files.at(0).name == "./a");
+  CHECK(read.streams.at(0).files.at(0).path == folder.path() / "a");
+  CHECK(read.streams.at(0).files.at(1).path == "/data/b");
 }
 
 TEST_CASE_METHOD(job_fixture, "a time zone is an offset or a name") {
   const auto zone = [&](const std::string& text) {
-    return accepted(with(from_file + "time_zone = '" + text + "'")).stream->time_zone.value();
+    return accepted(with(from_file + "time_zone = '" + text + "'")).streams.at(0).time_zone.value();
   };
   CHECK(zone("+08:00") == "Fixed/UTC+08:00:00");
   CHECK(zone("-03:30") == "Fixed/UTC-03:30:00");

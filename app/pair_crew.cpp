@@ -1,0 +1,297 @@
+#include "app/pair_crew.hpp"
+
+#include "app/enrolment.hpp"
+#include "app/node_display.hpp"
+#include "connectors/registry.hpp"
+#include "connectors/tokens.hpp"
+#include "core/fencing.hpp"
+#include "core/text.hpp"
+#include "migration/id_counters.hpp"
+#include "migration/switch_gates.hpp"
+#include "state/folders.hpp"
+#include "state/node_identity.hpp"
+
+#include <fmt/format.h>
+#include <spdlog/spdlog.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <future>
+#include <ranges>
+#include <thread>
+
+namespace penstock {
+namespace {
+
+using enum sync_side;
+
+constexpr std::chrono::milliseconds glance_interval{5};
+constexpr unfinished_work may_abort{
+    "no bucket moves",
+    "see `penstock status` of both jobs, or raise `budget` under [cutover]; then run it again",
+    "`budget`"};
+constexpr unfinished_work must_finish{"the moving buckets may stay closed",
+                                      "run it again, which finishes or aborts the move"};
+
+/// Neither a signal nor the budget ends it.
+const pace& steadfast() {
+  static const pace time{{}, {}, must_finish};
+  return time;
+}
+
+bool has_fixed_rows(const job& reverse) {
+  return std::ranges::any_of(reverse.rules, [](const rule& by) {
+    return by.sync && (by.sync->owner == tenure::new_side || by.sync->owner == tenure::both);
+  });
+}
+
+std::filesystem::path log_of(const job& plan) {
+  return plan.state_dir / "run.log";
+}
+
+} // namespace
+
+pair_crew::pair_crew(std::shared_ptr<job_pair> jobs, std::stop_token stop, bool is_forced)
+    : jobs_{std::move(jobs)}, stop_{std::move(stop)}, is_forced_{is_forced},
+      time_{stop_, {}, may_abort} {}
+
+template <class Work>
+auto pair_crew::within_time(Work work) {
+  std::packaged_task<decltype(work())()> task{[jobs = jobs_, work] { return work(); }};
+  auto done = task.get_future();
+  std::thread{std::move(task)}.detach();
+  while (done.wait_for(glance_interval) != std::future_status::ready)
+    time_.check();
+  try {
+    return done.get();
+  } catch (const rows_in_the_way&) {
+    account_.met_rows = true;
+    throw;
+  }
+}
+
+target& pair_crew::link_to(const endpoint& server) {
+  std::unique_ptr<target>& link = links_[&server];
+  if (!link)
+    link = open_target(server, jobs_->plan_of(old_side).name);
+  return *link;
+}
+
+std::vector<move_entry> pair_crew::read_trail() {
+  return time_.persist(
+      [&] { return link_to(jobs_->plan_of(old_side).sources.front()).sync().read_trail(); });
+}
+
+void pair_crew::check_readiness(sync_side to, const bucket_set& moved_then) {
+  for (const sync_side side : {old_side, new_side})
+    partitions_[side] = jobs_->open(side).extents->size();
+  jobs_->check_tables();
+  if (!time_.persist([&] { return has_running_nodes(jobs_->open(old_side)); }))
+    throw failure{{.what = fmt::format("job {} is not running", jobs_->plan_of(old_side).name),
+                   .effect = may_abort.effect,
+                   .fix = "start it with `penstock run`"}};
+
+  for (inquiry& asked : jobs_->inquiries(old_side, time_)) {
+    if (to == new_side)
+      require_full_comparison(asked);
+    time_.persist([&] { refuse_ids_on_both_sides(asked, moved_then); });
+  }
+  const auto generates = [](const job_target& each) { return generates_keys(*each.tables); };
+  if (to == old_side || std::ranges::none_of(jobs_->open(old_side).targets, generates))
+    return;
+  for (const job_target& each : jobs_->open(new_side).targets) {
+    time_.persist([&] {
+      source_tables sources{jobs_->plan_of(new_side).sources, each.job_name, *each.tables};
+      refuse_ids_among_sources(sources, *each.tables);
+    });
+  }
+}
+
+void pair_crew::record(const move_entry& entry) {
+  move_entry signed_entry = entry;
+  signed_entry.by = fmt::format("{}:{}", host_name(), getpid());
+  const bool is_first = steadfast().persist([&] {
+    target& keeper = link_to(jobs_->plan_of(old_side).sources.front());
+    keeper.prepare();
+    return keeper.sync().append(signed_entry);
+  });
+  if (!is_first)
+    throw overtaken{};
+  spdlog::info("{}{}{}", to_string(entry.step), entry.note.empty() ? "" : ": ",
+               printable(entry.note));
+
+  const auto now = pace::clock::now();
+  if (entry.step == move_step::stopping) {
+    stopped_at_ = now;
+    time_ = pace{stop_, is_forced_ ? std::nullopt : std::optional{now + jobs_->terms().budget},
+                 may_abort};
+  } else if (entry.step == move_step::committed || entry.step == move_step::aborting) {
+    time_ = steadfast();
+  } else if (entry.step == move_step::done || entry.step == move_step::aborted) {
+    time_ = pace{stop_, {}, may_abort};
+    if (const auto since = std::exchange(stopped_at_, std::nullopt))
+      account_.paused = std::chrono::ceil<std::chrono::milliseconds>(now - *since);
+  }
+}
+
+void pair_crew::publish(const endpoint& server, sync_side on, const ownership& state) {
+  if (!partitions_.contains(on)) { // A recovery must not depend on the brokers.
+    const job& plan = jobs_->plan_of(on);
+    const auto link = open_target(plan.targets.front(), plan.name);
+    try {
+      partitions_[on] = link->is_prepared() ? link->store().read_checkpoints().size() : 0;
+    } catch (const outage&) {
+      partitions_[on] = 0;
+    }
+  }
+  target& link = link_to(server);
+  link.prepare();
+  if (!link.sync().publish(state, jobs_->plan_of(on).buckets(), partitions_[on]))
+    throw overtaken{};
+}
+
+void pair_crew::announce(sync_side on, const ownership& state) {
+  for (const endpoint& server : jobs_->plan_of(on).sources)
+    time_.persist([&] { publish(server, on, state); });
+}
+
+bool pair_crew::try_to_announce(sync_side on, const ownership& state) {
+  bool have_all = true;
+  for (const endpoint& server : jobs_->plan_of(on).sources) {
+    try {
+      publish(server, on, state);
+    } catch (const outage& away) {
+      spdlog::warn("{} cannot be closed: {}", server.name, printable(away.what()));
+      have_all = false;
+    }
+  }
+  return have_all;
+}
+
+checkpoint_wait pair_crew::wait_for(sync_side side) {
+  return {&jobs_->open(side), time_, jobs_->terms().patience,
+          [child = reverse_, log = log_of(jobs_->plan_of(new_side))] {
+            if (const auto status = child ? child->status() : std::nullopt)
+              throw failure{
+                  {.what = fmt::format("the reverse job has ended, with status {}", *status),
+                   .effect = may_abort.effect,
+                   .fix = "see " + log.string()}};
+          }};
+}
+
+bool pair_crew::await_marker(sync_side of, std::int64_t epoch) {
+  return within_time([wait = wait_for(of), epoch] { return wait.for_marker(epoch); });
+}
+
+void pair_crew::drain_reverse() {
+  wait_for(new_side).for_ends();
+}
+
+void pair_crew::start_jobs(const move_entry& /*move*/) {
+  preflight& reverse = jobs_->open(new_side);
+  for (job_target& each : reverse.targets) {
+    time_.persist([&] {
+      // Until a bucket moves, all that the new side has logged is an echo.
+      if (each.read_checkpoints().empty())
+        record_start(reverse, each,
+                     has_fixed_rows(*reverse.plan) ? first_places(reverse, each)
+                                                   : present_ends(reverse, each));
+    });
+  }
+  if (!time_.persist([&] { return has_running_nodes(reverse); }))
+    start_reverse();
+}
+
+void pair_crew::start_reverse() {
+  const std::filesystem::path& file = jobs_->terms().reverse;
+  if (jobs_->terms().hooks.contains("start")) {
+    run_hook("start", {});
+    return;
+  }
+  const job& plan = jobs_->plan_of(new_side);
+  create_private_folder(plan.state_dir);
+  child_process::launch wanted{{std::filesystem::read_symlink("/proc/self/exe"), "run", file},
+                               jobs_->folder(),
+                               {},
+                               log_of(plan)};
+  if (is_forced_)
+    wanted.arguments.emplace_back("--sources-down");
+  reverse_ = std::make_shared<child_process>(std::move(wanted));
+  account_.started = reverse_->id();
+  spdlog::info("started job {} as process {}; its log is {}", plan.name, reverse_->id(),
+               log_of(plan).string());
+}
+
+void pair_crew::check_ahead(const move_entry& move) {
+  within_time([jobs = jobs_, time = time_, move] {
+    // Twice, since the later targets' turns give the earlier ones more to do.
+    for (int pass = 0; pass < 2; ++pass)
+      for (inquiry& asked : jobs->inquiries(move.from(), time))
+        catch_up_comparing(asked);
+  });
+}
+
+void pair_crew::check_at_rest(const move_entry& move) {
+  within_time([jobs = jobs_, time = time_, move] {
+    std::vector<std::future<void>> checks;
+    for (inquiry& asked : jobs->inquiries(move.from(), time)) {
+      checks.push_back(std::async(std::launch::async, [&] {
+        require_equal_at_rest(asked, move.moving);
+        time.persist([&] { advance_ids(asked, move.moving); });
+      }));
+    }
+    for (std::future<void>& check : checks)
+      check.get();
+  });
+}
+
+void pair_crew::run(hook which, const move_entry& move, sync_side owner) {
+  constexpr std::array names{"stop", "publish", "resume"};
+  run_hook(names.at(static_cast<std::size_t>(which)),
+           {{"PENSTOCK_FROM", std::string{to_string(move.from())}},
+            {"PENSTOCK_TO", std::string{to_string(owner)}},
+            {"PENSTOCK_BUCKETS", to_string(move.moving)}});
+}
+
+void pair_crew::run_hook(const std::string& name, std::map<std::string, std::string> variables) {
+  const auto given = jobs_->terms().hooks.find(name);
+  if (given == jobs_->terms().hooks.end())
+    return;
+  child_process child{{given->second, jobs_->folder(), std::move(variables)}};
+  try {
+    while (!child.status())
+      time_.rest(glance_interval);
+  } catch (const interrupted&) {
+    child.kill();
+    throw;
+  }
+  if (child.status() != 0)
+    throw failure{
+        {.what = fmt::format("the `{}` hook ended with status {}", name, child.status().value()),
+         .effect = name == "start" || name == "stop"
+                       ? may_abort.effect
+                       : "the writers that it serves may stay stopped",
+         .fix = "correct that, and run this again"}};
+}
+
+void pair_crew::cut_off_reverse(const ownership& state) {
+  const auto said = std::make_shared<const ownership>(state);
+  std::vector<checkpoint_map> by_target;
+  for (const job_target& each : jobs_->open(new_side).targets) {
+    by_target.push_back(time_.persist([&] {
+      transaction& store = each.link->store();
+      transaction_scope scope{store};
+      move_checkpoints(store, {}, draw_token); // Until then, a node could still move them.
+      checkpoint_map places = store.read_checkpoints();
+      for (checkpoint& point : std::views::values(places))
+        if (point.passage.epoch() < state.epoch)
+          point.passage = {said, point.resume_at.offset};
+      store.write_checkpoints(places);
+      scope.commit();
+      return places;
+    }));
+  }
+  account_.last_safe = lowest_of(by_target);
+}
+
+} // namespace penstock

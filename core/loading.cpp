@@ -1,0 +1,116 @@
+#include "core/loading.hpp"
+
+#include "core/fencing.hpp"
+#include "core/fit.hpp"
+#include "core/table_write.hpp"
+#include <algorithm>
+#include <array>
+#include <ranges>
+
+namespace penstock {
+namespace {
+
+constexpr std::size_t page_rows = 500;
+/// The pages get smaller, so that one busy row spoils fewer others.
+constexpr std::array<std::size_t, 3> pages_by_round{page_rows, page_rows / 10, 1};
+
+std::vector<row_key> keys_of(const origin::rows& rows) {
+  std::vector<row_key> keys;
+  std::ranges::unique_copy(std::views::keys(rows), std::back_inserter(keys));
+  return keys;
+}
+
+std::set<row_key> find_taken(transaction& store, const table& target, const origin::rows& rows) {
+  std::vector<row_key> keys = keys_of(rows);
+  std::erase_if(keys, [&](const row_key& key) {
+    return !can_be_stored(target, target.key(), rows.find(key)->second.image);
+  });
+  std::set<row_key> taken;
+  for (held_row& record : store.lock_held(target, shelf::rows, keys))
+    taken.insert(std::move(record.key));
+  for (const row& stored : store.lock_rows(target, keys))
+    taken.emplace(target.key(), stored);
+  return taken;
+}
+
+void hold_obstacles(transaction& store, const table& target, const origin::rows& rows,
+                    const std::map<row_key, std::string>& obstacles, const std::string& label) {
+  const auto keys = std::views::keys(obstacles);
+  transaction_scope scope{store, std::array{&target}};
+  std::map<row_key, std::int64_t> renewals;
+  for (const held_row& earlier :
+       store.lock_held(target, shelf::rechecks, std::vector(keys.begin(), keys.end())))
+    renewals[earlier.key] = earlier.renewals + 1;
+  std::vector<held_row> records;
+  records.reserve(obstacles.size());
+  for (const auto& [key, why] : obstacles)
+    records.push_back(
+        {key, rows.find(key)->second, {hold_reason::recheck, why}, label, renewals[key]});
+  store.write_held(target, records);
+  scope.commit();
+}
+
+} // namespace
+
+std::optional<rows_by_table> load_rows(transaction& store, const rows_by_table& rows,
+                                       const load_terms& terms) {
+  // Every lane and node takes tables in one order.
+  std::vector<const table*> tables;
+  std::ranges::copy(std::views::keys(rows), std::back_inserter(tables));
+  std::ranges::sort(tables, {}, &table::name);
+
+  transaction_scope scope{store};
+  if (!lock_claims(store, terms.claims).empty())
+    return std::nullopt;
+  const auto guard = store.lock_guard();
+  const auto from = std::make_shared<const claim>(claim{{terms.label}});
+  rows_by_table doubtful;
+  for (const table* target : tables) {
+    const origin::rows& given = rows.at(target);
+    const bool looks = terms.may_collide || (guard && !guard->state.moved.empty());
+    const std::set<row_key> taken = looks ? find_taken(store, *target, given) : std::set<row_key>{};
+    std::vector<change> changes;
+    changes.reserve(given.size());
+    for (const auto& [key, wanted] : given) {
+      if (guard && guard->protects(*target->buckets, wanted.image).value_or(true))
+        continue;
+      if (taken.contains(key) || (!changes.empty() && changes.back().key == key))
+        doubtful[target].emplace(key, wanted);
+      else
+        changes.push_back({.key = key, .wanted = wanted, .owner = from, .offset = no_offset});
+    }
+    std::vector<const change*> pointers;
+    pointers.reserve(changes.size());
+    for (const change& entry : changes)
+      pointers.push_back(&entry);
+    std::ignore = write_changes(store, *target, pointers);
+  }
+  scope.commit();
+  return doubtful;
+}
+
+void reload_rows(transaction& store, origin& source, const table& target, const origin::rows& rows,
+                 const std::string& label) {
+  std::vector<row_key> keys = keys_of(rows);
+  std::map<row_key, std::string> obstacles;
+  for (const std::size_t size : pages_by_round) {
+    std::vector<doubt> doubts;
+    for (row_key& key : std::exchange(keys, {}))
+      doubts.push_back({&target, std::move(key)});
+    for (std::span<const doubt> rest{doubts}; !rest.empty();) {
+      const auto page = rest.first(std::min(size, rest.size()));
+      repair_result result = repair_rows(store, source, target, page);
+      std::erase_if(result.obstacles,
+                    [&](const auto& entry) { return result.guarded.contains(entry.first); });
+      obstacles.merge(result.obstacles);
+      std::ranges::move(result.restless, std::back_inserter(keys));
+      rest = rest.subspan(page.size());
+    }
+  }
+  for (const row_key& key : keys)
+    obstacles[key] = "the source kept changing it during the copy";
+  if (!obstacles.empty())
+    hold_obstacles(store, target, rows, obstacles, label);
+}
+
+} // namespace penstock
