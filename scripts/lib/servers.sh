@@ -10,10 +10,15 @@ borrow_servers() {
     for name in "$@"; do
         [[ $running == *"PENSTOCK_TEST_${name^^}="* ]] || _borrowed+=("$name")
     done
-    ((${#_borrowed[@]} == 0)) || trap '"$scripts/services.sh" down "${_borrowed[@]}"' EXIT
+    trap return_servers EXIT
 
     "$scripts/services.sh" up "$@"
     # Inherited values could name servers that are not for tests to write to.
     unset "${!PENSTOCK_TEST_@}"
     eval "$("$scripts/services.sh" env)"
+}
+
+# A script that sets an EXIT trap of its own calls this from there.
+return_servers() {
+    ((${#_borrowed[@]} == 0)) || "$scripts/services.sh" down "${_borrowed[@]}"
 }
