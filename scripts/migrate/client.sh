@@ -15,7 +15,7 @@ readonly slots=4 buckets=100
 # False where there is no two-way sync, and so no such table.
 follows_ownership=true
 client_pid=''
-server='' table='' more='' id='' answer=''
+server='' table='' more='' id='' answer='' owner=''
 # The orders that exist, by number.
 declare -A id_of cents_of
 # Each server's session, and the side that each bucket was last seen on.
@@ -59,6 +59,7 @@ ask() {
 
 # begin SERVER SIDE BUCKET
 # Starts a transaction if that side owns the bucket. A cut-over then waits for its end.
+# Otherwise it fails, and $owner says who does.
 begin() {
     if ! $follows_ownership; then
         ask "$1" "BEGIN; SELECT 1"
@@ -66,7 +67,8 @@ begin() {
     fi
     ask "$1" "BEGIN; SELECT owner FROM _penstock.ownership
               WHERE job = '${JOB:?}' AND unit = 'main' AND bucket = $3 LOCK IN SHARE MODE"
-    [[ $answer != "$2" ]] || return 0
+    owner=$answer
+    [[ $owner != "$2" ]] || return 0
     roll_back "$1"
     return 1
 }
@@ -95,7 +97,7 @@ _write_order() {
 
     locate "$side" "$user"
     if ! begin "$server" "$side" "$bucket"; then
-        [[ $answer == none ]] || side_of[$bucket]=$answer
+        [[ $owner == none ]] || side_of[$bucket]=$owner
         return 0
     fi
     if [[ -n $last ]] && ((kind < 5)); then

@@ -55,6 +55,7 @@ set_up() {
     export BROKERS=$PENSTOCK_TEST_KAFKA
     work=$(mktemp --directory --tmpdir penstock-migration.XXXXXX)
     trap clean_up EXIT
+    trap 'fail "interrupted"' INT TERM
 }
 
 # enter_stage NAME

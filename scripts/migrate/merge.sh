@@ -51,7 +51,7 @@ write_more() {
     [[ $currencies_side == new ]] || servers=("${regions[@]}")
     for name in "${servers[@]}"; do
         if ! begin "$name" "$currencies_side" -1; then
-            [[ ${answer:?} == none ]] || currencies_side=$answer
+            [[ ${owner:?} == none ]] || currencies_side=$owner
             for open in "${begun[@]}"; do
                 roll_back "$open"
             done

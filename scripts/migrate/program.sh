@@ -68,8 +68,9 @@ _job_started() {
         jq --exit-status '.state == "running" or .state == "idle"' >/dev/null
 }
 
+# In a subshell, since Bash exits when $(<FILE) fails, even in a condition.
 _alive() {
-    _process_identity "$1" >/dev/null
+    [[ -n $(_process_identity "$1") ]]
 }
 
 require_jobs() {
