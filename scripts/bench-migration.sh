@@ -13,8 +13,9 @@ readonly least_speed_percent=150 most_pause_ms=5000
 
 # The client has users of its own, among the many whose orders only fill the table.
 users=1000 client_rows="user_id <= $users" last_id=0
-# Unlike those of migrate.sh, these servers are durable and have the tests' buffer pool.
-database_options=()
+# Unlike those of migrate.sh, these servers are durable and have the tests' buffer pool. With the
+# default redo log of 100 MB, both loads would mostly wait for its checkpoints.
+database_options=(--innodb-redo-log-capacity=1G)
 copy_only=false results=() first_pause_ms='' first_rows=''
 
 usage() {
@@ -22,7 +23,7 @@ usage() {
 Usage: ${0##*/} [--copy-only] [ROWS...]
 
   ROWS          the table's sizes, from 10000 (default: 1000000 10000000)
-  --copy-only   leave out the cut-over
+  --copy-only   leave out the cut-over, and run mysqldump at every size, not only the first
 
 Set PENSTOCK_PROGRAM to a binary to skip the build.
 Exit status: 0 measured, even if a target is missed; 1 a step or a check failed; 2 bad usage;
@@ -110,11 +111,16 @@ fill_table() {
     seed_orders
 }
 
-check_checksums() {
-    local old new
-    old=$(sql old "CHECKSUM TABLE shop.orders")
-    new=$(sql new "CHECKSUM TABLE shop.orders")
-    [[ $old == "$new" ]] || fail "the checksums differ: $old, and $new"
+# checksum_of SERVER
+checksum_of() {
+    sql "$1" "CHECKSUM TABLE shop.orders"
+}
+
+# check_checksum OLD_CHECKSUM
+check_checksum() {
+    local new
+    new=$(checksum_of new)
+    [[ $1 == "$new" ]] || fail "the checksums differ: $1, and $new"
 }
 
 # record NAME VALUE
@@ -140,20 +146,24 @@ hundredths() {
 
 # measure_copy ROWS
 measure_copy() {
-    local dump_ms copy_ms percent
-    # So that neither pays for reading the table first.
-    sql old "CHECKSUM TABLE shop.orders" >/dev/null
-    say "mysqldump | mysql"
-    timed dump_ms dump_and_load
-    check_checksums
-    sql new "DROP DATABASE shop; RESET BINARY LOGS AND GTIDS"
+    local dump_ms='' copy_ms percent checksum
+    # First, so that neither pays for reading the table from disk.
+    checksum=$(checksum_of old)
+    # A size after the first is there for its cut-over, and the dump would be its longest step.
+    if [[ -z $first_rows ]]; then
+        say "mysqldump | mysql"
+        timed dump_ms dump_and_load
+        check_checksum "$checksum"
+        record_speed "mysqldump | mysql" "$1" "$dump_ms"
+        sql new "DROP DATABASE shop; RESET BINARY LOGS AND GTIDS"
+    fi
 
     say "penstock copy"
     timed copy_ms create_and_copy
-    check_checksums
-    percent=$((dump_ms * 100 / copy_ms))
-    record_speed "mysqldump | mysql" "$1" "$dump_ms"
+    check_checksum "$checksum"
     record_speed "schema create and copy" "$1" "$copy_ms"
+    [[ -n $dump_ms ]] || return 0
+    percent=$((dump_ms * 100 / copy_ms))
     judge $((percent >= least_speed_percent)) \
         "copy is $(hundredths "$percent") times as fast; at least 1.5"
 }
@@ -174,7 +184,7 @@ measure_cutover() {
     await_writes new 500
     stop_client
     check_acknowledged_writes
-    check_checksums
+    check_checksum "$(checksum_of old)"
     stop_jobs
 
     gap_ms=$(longest_gap_ms)
