@@ -94,11 +94,8 @@ _copy_job_files() {
 
 _audit_without_origin() {
     sed '/^origin/d' forward.toml >naive.toml
-    penstock schema create naive.toml --apply
-    penstock_exits 1 audit naive.toml | tee audit.txt
-    grep --quiet --ignore-case 'duplicate\|collid\|collision' audit.txt ||
-        fail "audit did not name the ids that collide"
-    sql merged "DROP DATABASE shop"
+    penstock_exits 1 audit naive.toml --json >audit.json
+    expect audit.json '[.findings[].kind] | unique == ["duplicate"]'
 }
 
 migrate() {

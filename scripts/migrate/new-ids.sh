@@ -70,7 +70,7 @@ _export_ids() {
     _joined_ids | sort >ids.expected
     jq --raw-output '"\(.source) \(.old.id) \(.new.id)"' ids.jsonl | sort |
         diff ids.expected - >ids-differences.log || fail "the id map is not what the servers have"
-    figure "ids mapped as the servers have them" "$(wc --lines <ids.jsonl)"
+    figure "ids mapped as on the servers" "$(wc --lines <ids.jsonl)"
 }
 
 migrate() {
