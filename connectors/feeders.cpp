@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <ranges>
 
 namespace penstock {
 namespace {
@@ -58,6 +59,11 @@ void find_key(feeder& from, const table& destination, table_schema source) {
     for (key_part& part : key.parts)
       part = *std::ranges::find(index->parts, part.column, &key_part::column);
   }
+  from.has_index = std::ranges::any_of(source.unique_keys, [&](const unique_key& each) {
+    return !each.opaque &&
+           std::ranges::is_permutation(each.parts | std::views::take(key.parts.size()), key.parts,
+                                       {}, &key_part::column, &key_part::column);
+  });
   source.unique_keys = {std::move(key)};
   from.definition.emplace(std::move(source), 0);
 }

@@ -25,6 +25,8 @@ struct feeder {
   std::optional<table> definition;
   /// The same, with the key's parts in the order of its unique index. Nothing if it has none.
   std::optional<table> indexed;
+  /// Whether a unique index at least starts with the key's columns.
+  bool has_index = false;
   /// For each part of the destination's key: its value, if that is this table's `origin`.
   std::vector<std::optional<std::string>> origins;
 

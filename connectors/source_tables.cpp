@@ -99,7 +99,7 @@ std::optional<std::string> source_tables::obstacle(const table& destination) con
   if (feeders_of(destination).empty())
     return fmt::format("no source has a table that goes to {}", to_string(destination.name));
   for (const feeder* from : feeders_of(destination))
-    if (!from->indexed)
+    if (!from->has_index)
       return fmt::format("the source's {} has no unique index on the key of {}",
                          to_string(from->name), to_string(destination.name));
   return std::nullopt;

@@ -20,13 +20,22 @@ bool takes_over(const rule& narrow, const rule& wide, const table_name& name, na
 
 /// Whether each source table marks its rows with an origin of its own.
 bool have_own_origins(std::span<const rule* const> all) {
-  std::set<std::vector<std::optional<std::string>>> marks;
+  std::vector<table_name> globs;
   for (const rule* by : all) {
-    std::vector<std::optional<std::string>> values;
-    for (const auto& [name, text] : by->origin)
-      values.push_back(by->origin_value(name, by->from));
-    if (values.empty() || by->merges_keys() || !marks.insert(std::move(values)).second)
+    if (by->origin.empty() || by->merges_keys())
       return false;
+    const std::vector<table_name> earlier = globs;
+    for (const std::string& source :
+         by->sources.empty() ? std::set<std::string>{""} : by->sources) {
+      table_name& marks = globs.emplace_back();
+      for (const auto& [name, text] : by->origin)
+        marks.table +=
+            by->origin_value(name, {by->from.database, by->from.table, source}).value() + '\n';
+      if (std::ranges::any_of(earlier, [&](const table_name& other) {
+            return glob_matches(other, marks) || glob_matches(marks, other);
+          }))
+        return false;
+    }
   }
   return true;
 }

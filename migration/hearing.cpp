@@ -107,9 +107,15 @@ private:
       if (page.empty())
         return;
       for (const held_row& record : page)
-        note_movement(destination, record.key);
+        if (!is_duplicated(destination, record.key)) // No recheck will cure that.
+          note_movement(destination, record.key);
       after = page.back().key;
     }
+  }
+
+  [[nodiscard]] bool is_duplicated(const table& destination, const row_key& key) const {
+    const auto& keys = suspects_.at(&destination);
+    return keys.contains(key) && keys.at(key).last.value().kind == verdict::duplicated;
   }
 
   void note_movement(const table& destination, const row_key& key) {

@@ -119,7 +119,7 @@ void inquiry::add_pair(table_pair pair) {
         (from.by->shards ? about.tables->find_table(name) != nullptr : name == destination.name))
       throw failure{skipped(from, "the source and the target are the same table",
                             "correct a `url`, or the rule's `to`")};
-    if (!from.indexed)
+    if (!from.has_index)
       problems.push_back(
           {.where = from.by->location,
            .what = fmt::format("the source's {} has no unique index on the key of {}",

@@ -34,7 +34,7 @@ std::vector<std::int64_t> chunk_sizes(compared_trial& job, std::size_t rows) {
   std::vector<std::int64_t> sizes;
   while (const auto part = cutter.next(asked->sides)) {
     const sighting seen = examine(asked->sides, *part);
-    sizes.push_back(std::max(seen.rows.source, seen.rows.target));
+    sizes.push_back(seen.rows_read);
   }
   return sizes;
 }
