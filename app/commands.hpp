@@ -79,6 +79,14 @@ struct copy_options {
   std::optional<std::int64_t> rows_per_second;
 };
 
+/// Of `schema`, `audit` and `ids`.
+struct survey_options {
+  /// Each is empty for all.
+  std::string target;
+  std::vector<std::string> tables;
+  std::optional<std::int64_t> rows_per_second;
+};
+
 struct cutover_options {
   bool rollback = false;
   bool force = false;
@@ -105,6 +113,12 @@ struct held_selection {
 [[nodiscard]] exit_status verify_command(const invocation& call, const verify_options& options);
 [[nodiscard]] exit_status repair_command(const invocation& call, const verify_options& finding,
                                          const repair_options& options);
+[[nodiscard]] exit_status schema_create_command(const invocation& call,
+                                                const survey_options& options, bool apply);
+[[nodiscard]] exit_status schema_diff_command(const invocation& call,
+                                              const survey_options& options);
+[[nodiscard]] exit_status audit_command(const invocation& call, const survey_options& options);
+[[nodiscard]] exit_status ids_command(const invocation& call, const survey_options& options);
 [[nodiscard]] exit_status copy_command(const invocation& call, const copy_options& options);
 [[nodiscard]] exit_status cutover_command(const invocation& call, const cutover_options& options);
 [[nodiscard]] exit_status inspect_command(const invocation& call, const inspect_options& options);

@@ -28,6 +28,7 @@ public:
     }).add_flag("--grants", grants_, "Instead, print the least rights that the job needs, as SQL");
     add(app_, "status", "Show how the job and its nodes stand, with lag and held rows",
         [this] { return status_command(call_); });
+    add_preparation();
     add_copy();
     add_verify();
     add_repair();
@@ -86,6 +87,33 @@ private:
         ->type_name("GLOB,...");
   }
 
+  CLI::App& add_survey(CLI::App& command) {
+    add_tables(command, survey_.tables);
+    command.add_option("--target", survey_.target, "Only this target")->check(not_empty_);
+    return command;
+  }
+
+  static void add_rate(CLI::App& command, std::optional<std::int64_t>& rows_per_second) {
+    command.add_option("--rows-per-second", rows_per_second, "Read no faster than this")
+        ->check(CLI::Range(1, 1'000'000'000));
+  }
+
+  void add_preparation() {
+    CLI::App& schema = *app_.add_subcommand("schema", "Create or compare the tables of all shards");
+    schema.require_subcommand(1);
+    add_survey(add(schema, "create", "Make the tables that the targets lack", [this] {
+      return schema_create_command(call_, survey_, apply_);
+    })).add_flag("--apply", apply_, "Do it; without this, only print the DDL");
+    add_survey(add(schema, "diff", "Compare the shards with each other, and with the targets",
+                   [this] { return schema_diff_command(call_, survey_); }));
+    add_rate(add_survey(add(app_, "audit", "Find what would go wrong in loading the targets",
+                            [this] { return audit_command(call_, survey_); })),
+             survey_.rows_per_second);
+    add_rate(add_survey(add(app_, "ids", "Print each old id with its new one, as JSON Lines",
+                            [this] { return ids_command(call_, survey_); })),
+             survey_.rows_per_second);
+  }
+
   void add_copy() {
     CLI::App& copy = add(app_, "copy", "Copy the rows that the sources have",
                          [this] { return copy_command(call_, copy_); });
@@ -94,8 +122,7 @@ private:
     copy.add_flag("--replace", copy_.replace,
                   "Overwrite the rows that are there, and remove those that the sources lack");
     copy.add_flag("--restart", copy_.restart, "Forget an unfinished copy");
-    copy.add_option("--rows-per-second", copy_.rows_per_second, "Read no faster than this")
-        ->check(CLI::Range(1, 1'000'000'000));
+    add_rate(copy, copy_.rows_per_second);
   }
 
   void add_cutover() {
@@ -133,8 +160,7 @@ private:
     which.require_option(0, 1);
     command.add_option("--target", verify_.target, "Only this target")->check(not_empty_);
     add_tables(command, verify_.tables, "--tables,--table");
-    command.add_option("--rows-per-second", verify_.rows_per_second, "Read no faster than this")
-        ->check(CLI::Range(1, 1'000'000'000));
+    add_rate(command, verify_.rows_per_second);
     const auto set_timeout = [this](const std::string& text) {
       verify_.timeout = parse_duration(text);
       if (!verify_.timeout)
@@ -239,6 +265,7 @@ private:
   run_options run_;
   verify_options verify_;
   repair_options repair_;
+  survey_options survey_;
   copy_options copy_;
   cutover_options cutover_;
   rewind_options rewind_;

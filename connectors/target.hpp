@@ -16,6 +16,8 @@
 
 namespace penstock {
 
+class table_surveyor;
+
 enum class endpoint_role : std::uint8_t { source, target };
 
 /// One job's connection to a store with transactions. It connects when first used, and again after
@@ -42,6 +44,7 @@ public:
                                                    std::span<const row_key> keys) = 0;
 
   [[nodiscard]] virtual table_reader& reader() = 0;
+  [[nodiscard]] virtual table_surveyor& surveyor() = 0;
   [[nodiscard]] virtual const row_script& script() const = 0;
   [[nodiscard]] virtual finding_records& findings() = 0;
 

@@ -6,6 +6,7 @@
 #include "connectors/mysql/mysql_gauges.hpp"
 #include "connectors/mysql/mysql_grants.hpp"
 #include "connectors/mysql/mysql_schema.hpp"
+#include "connectors/mysql/mysql_surveyor.hpp"
 #include "connectors/sql/sql_target.hpp"
 
 namespace penstock {
@@ -18,6 +19,7 @@ public:
   connection& session() override { return session_; }
   [[nodiscard]] const dialect& speech() const override { return mysql_dialect(); }
   [[nodiscard]] bool has_lanes() const override { return true; }
+  table_surveyor& surveyor() override { return surveyor_; }
 
   bool ignores_case() override {
     return session_.run({"SELECT @@lower_case_table_names"}).at(0)[0].bytes() != "0";
@@ -65,6 +67,7 @@ public:
 
 private:
   mysql_connection session_;
+  mysql_surveyor surveyor_{*this};
   std::string user_;
 };
 

@@ -13,6 +13,8 @@
 
 namespace penstock {
 
+class table_surveyor;
+
 /// Something in the target that acts by itself when a table is written.
 struct side_effect {
   enum class kind : std::uint8_t { trigger, cascade };
@@ -41,6 +43,7 @@ public:
   /// It outlives the engine.
   [[nodiscard]] virtual const dialect& speech() const = 0;
   [[nodiscard]] virtual bool has_lanes() const = 0;
+  [[nodiscard]] virtual table_surveyor& surveyor() = 0;
 
   /// In the names of tables.
   [[nodiscard]] virtual bool ignores_case() = 0;

@@ -118,6 +118,7 @@ public:
   }
 
   table_reader& reader() override { return reader_; }
+  table_surveyor& surveyor() override { return server_->surveyor(); }
   [[nodiscard]] const row_script& script() const override { return script_; }
   finding_records& findings() override { return findings_; }
 

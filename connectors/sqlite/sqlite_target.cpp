@@ -4,6 +4,7 @@
 #include "connectors/sqlite/sqlite_connection.hpp"
 #include "connectors/sqlite/sqlite_dialect.hpp"
 #include "connectors/sqlite/sqlite_schema.hpp"
+#include "connectors/sqlite/sqlite_surveyor.hpp"
 
 namespace penstock {
 namespace {
@@ -15,6 +16,7 @@ public:
   connection& session() override { return session_; }
   [[nodiscard]] const dialect& speech() const override { return sqlite_dialect(); }
   [[nodiscard]] bool has_lanes() const override { return false; }
+  table_surveyor& surveyor() override { return surveyor_; }
   bool ignores_case() override { return true; }
 
   std::vector<table_name> list_tables() override { return list_sqlite_tables(session_); }
@@ -43,6 +45,7 @@ public:
 
 private:
   sqlite_connection session_;
+  sqlite_surveyor surveyor_{*this};
 };
 
 } // namespace
