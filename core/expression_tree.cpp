@@ -15,6 +15,8 @@ using enum expression_node::kind;
 
 constexpr std::size_t max_bytes = 4096;
 constexpr int max_depth = 64;
+/// It comes with text that is pasted from a page.
+constexpr std::string_view no_break_space = "\xC2\xA0";
 
 [[noreturn]] void refuse(std::string what,
                          std::string fix = "see the expressions in docs/routing.md") {
@@ -54,11 +56,14 @@ std::vector<token> tokenize(std::string_view text) {
     const std::size_t start = at;
     if (absl::ascii_isspace(static_cast<unsigned char>(text[at]))) {
       ++at;
+    } else if (text.substr(at).starts_with(no_break_space)) {
+      at += no_break_space.size();
     } else if (text[at] == '\'' || text[at] == '"' || text[at] == '`') {
       const auto sort = text[at] == '`' ? token::kind::name : token::kind::text;
       tokens.push_back({sort, take_quoted(text, at), start + 1});
     } else {
-      while (at < text.size() && is_word_letter(text[at]))
+      while (at < text.size() && is_word_letter(text[at]) &&
+             !text.substr(at).starts_with(no_break_space))
         ++at;
       const auto sort = at > start ? token::kind::word : token::kind::symbol;
       if (at == start)

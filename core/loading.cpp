@@ -63,12 +63,16 @@ std::optional<rows_by_table> load_rows(transaction& store, const rows_by_table& 
   if (!lock_claims(store, terms.claims).empty())
     return std::nullopt;
   const auto guard = store.lock_guard();
+  // After a cut-over, what was read may have been waiting for an echo, which no replay would bring.
+  if (guard && guard->state.epoch > 0)
+    return std::nullopt;
   const auto from = std::make_shared<const claim>(claim{{terms.label}});
   rows_by_table doubtful;
   for (const table* target : tables) {
     const origin::rows& given = rows.at(target);
-    const bool looks = terms.may_collide || (guard && !guard->state.moved.empty());
-    const std::set<row_key> taken = looks ? find_taken(store, *target, given) : std::set<row_key>{};
+
+    const std::set<row_key> taken =
+        terms.may_collide ? find_taken(store, *target, given) : std::set<row_key>{};
     std::vector<change> changes;
     changes.reserve(given.size());
     for (const auto& [key, wanted] : given) {

@@ -99,18 +99,37 @@ private:
                        fmt::join(names, ", "));
   }
 
-  /// Returns whether all may be written.
-  bool leave_out_guarded(const write_guard& guard, std::span<const change> changes,
+  /// Returns whether all can be settled. A row that is right already needs no write.
+  bool leave_out_guarded(const write_guard& guard, std::span<change> changes,
                          std::span<const row_key> keys) {
-    const auto check = [&](const row& image) {
-      if (guard.protects(*target_->buckets, image).value_or(true))
-        give_up(*guarded_.emplace(target_->key(), image).first, "the target's side owns the row");
+    const auto protects = [&](const row& image) {
+      return guard.protects(*target_->buckets, image).value_or(true);
     };
-    std::ignore = store_->lock_held(*target_, shelf::rows, keys); // First, as every writer does.
-    std::ranges::for_each(store_->lock_rows(*target_, keys), check);
-    for (const change& entry : changes)
-      if (entry.wanted.writes)
-        check(entry.wanted.image);
+    std::set<row_key> held; // First, as every writer does.
+    for (held_row& record : store_->lock_held(*target_, shelf::rows, keys))
+      held.insert(std::move(record.key));
+    std::map<row_key, row> rows;
+    for (const row& stored : store_->lock_rows(*target_, keys))
+      rows[{target_->key(), stored}] = stored;
+
+    for (change& entry : changes) {
+      edit& wanted = entry.wanted;
+      const auto stored = rows.find(entry.key);
+      const bool is_stored = stored != rows.end();
+      if (!is_stored && wanted.removes && !wanted.writes) {
+        // Nothing is locked where there is no row, so a user may be inserting it now.
+        wanted.removes = false;
+        if (held.contains(entry.key))
+          store_->erase_held(*target_, shelf::rows, {&entry.key, 1});
+        continue;
+      }
+      if (!(is_stored && protects(stored->second)) && !(wanted.writes && protects(wanted.image)))
+        continue;
+      if (is_stored && wanted.writes && wanted.image.over(stored->second) == stored->second)
+        wanted.writes = false;
+      else
+        give_up(*guarded_.insert(entry.key).first, "the target's side owns the row");
+    }
     return pending_.size() == keys.size();
   }
 

@@ -123,9 +123,9 @@ void switchover::commit() {
 void switchover::finish() {
   if (last_.is_forced)
     crew_->cut_off_reverse(state());
-  crew_->announce(last_.to, state());
-  if (!last_.is_forced)
+  else // First, or the echoes of the other side's writes would look like writes in the pause.
     crew_->announce(last_.from(), state());
+  crew_->announce(last_.to, state());
   reopen(last_.to);
   if (last_.is_forced && crew_->try_to_announce(sync_side::new_side, state()))
     last_.is_forced = false;

@@ -152,12 +152,16 @@ void unpacker::route_event(const event& given, router& to) {
 }
 
 void unpacker::route_owned(const event& given, router& to, gatekeeper& keeper) {
-  if (keeper.now().is_coloured || !to.wants(given))
+  if (!to.wants(given))
     return;
   const auto [terms, rows] = to.find_bucket(given, *format_);
+  // Buckets go by their markers alone: a producer that repeats itself must repeat the echoes too.
+  const bool is_coloured = keeper.now().is_coloured;
+  if (is_coloured && terms->owner != tenure::by_bucket)
+    return;
   const gatekeeper::ruling decided = keeper.judge(*terms, rows);
   if (decided == gatekeeper::ruling::foreign) {
-    if (!terms_.sync.value().colours) // Then it is most likely an echo.
+    if (is_coloured || !terms_.sync.value().colours) // Then it is most likely an echo.
       return;
     std::string notice =
         fmt::format("a conflict: {}.{} was written on the side that does not own the row, which is "

@@ -130,23 +130,26 @@ void copier::claim_all(const extent_map& partitions) {
   claims_ = {claims.begin(), claims.end()};
 }
 
+// Chunks are read at different times, so two rows may collide that the source never had together.
 void copier::settle_held_rows() {
   transaction& store = asked_->sides.link().store();
   any_source source{asked_->sides.sources()};
-  for (const auto& [name, count] :
-       replaces_ ? store.count_held() : std::map<table_name, std::int64_t>{}) {
+  const auto only = replaces_ ? std::nullopt : std::optional{hold_reason::conflict};
+  for (const auto& [name, count] : store.count_held()) {
     const table_pair* pair = asked_->find_pair(name);
     if (pair == nullptr)
       continue;
     const table& destination = pair->destination();
 
-    for (auto page = store.list_held(destination, {}, {}, held_page_rows); !page.empty();
-         page = store.list_held(destination, {}, page.back().key, held_page_rows)) {
+    for (auto page = store.list_held(destination, only, {}, held_page_rows); !page.empty();
+         page = store.list_held(destination, only, page.back().key, held_page_rows)) {
       std::vector<doubt> doubts;
       for (const held_row& record : page)
-        if (std::ranges::any_of(pair->feeders,
-                                [&](const feeder* from) { return from->is_origin_of(record.key); }))
-          doubts.push_back({&destination, record.key});
+        for (const row_key& key : {record.key, record.cause.blocker.value_or(record.key)})
+          if (std::ranges::any_of(pair->feeders,
+                                  [&](const feeder* from) { return from->is_origin_of(key); }))
+            doubts.push_back({&destination, key});
+      asked_->time.check();
       std::ignore = repair_rows(store, source, destination, doubts);
     }
   }
@@ -170,8 +173,8 @@ sighting copier::load(both_sides& sides, const chunk& part) {
   if (auto rest = is_careful_ ? std::nullopt : load_rows(sides.link().store(), rows, terms))
     rows = std::move(*rest);
   else if (!is_careful_.exchange(true))
-    spdlog::info(
-        "a node has started, so each chunk is now checked against the source as it is written");
+    spdlog::info("a node or a cut-over has started, so each chunk is now checked against the "
+                 "source as it is written");
 
   any_source source{sides.sources()};
   for (const auto& [destination, own] : rows)

@@ -11,6 +11,32 @@
 namespace penstock {
 namespace {
 
+constexpr std::size_t sample_rows = 100;
+/// A key that no likely table has is sought in all, so such keys should share their queries.
+constexpr std::size_t pages_at_once_with_shards = 8;
+
+/// Learns which tables are likely to have a shard's rows, if the keys are enough to pay for that.
+void sample_sources(inquiry& asked, const keys_by_table& keys) {
+  std::size_t unguided = 0;
+  for (const auto& [destination, own] : keys)
+    if (destination->model != nullptr &&
+        asked.sides.sources().feeders().likely(*destination).empty())
+      unguided += own.size();
+
+  for (const table_pair& pair : unguided > sample_rows ? asked.pairs : std::span<table_pair>{}) {
+    for (const table_pair::side& each : pair.sides) {
+      if (each.from == nullptr || !each.from->by->shards)
+        continue;
+      asked.time.persist([&] {
+        std::int64_t rows = 0;
+        const key_range first{.last = asked.sides.reader(each).find_key(
+                                  *each.definition, {}, std::min(sample_rows, pair.page_rows))};
+        std::ignore = asked.sides.read_range(pair, each, first, rows);
+      });
+    }
+  }
+}
+
 diagnostic skipped(const feeder& from, std::string what, std::string fix) {
   return {from.by->location, std::move(what),
           fmt::format("table {} is skipped", to_string(from.name)), std::move(fix)};
@@ -65,6 +91,9 @@ const table_pair* inquiry::find_pair(const table_name& name) const {
 }
 
 std::vector<mismatch> inquiry::compare_keys(const keys_by_table& keys, search how) {
+  if (how == search::likely_first)
+    sample_sources(*this, keys);
+
   std::vector<mismatch> found;
   keys_by_table page;
   std::size_t count = 0;
@@ -76,7 +105,8 @@ std::vector<mismatch> inquiry::compare_keys(const keys_by_table& keys, search ho
     page.clear();
   };
   for (const auto& [destination, own] : keys) {
-    const std::size_t page_rows = find_pair(destination->name)->page_rows;
+    const std::size_t page_rows = find_pair(destination->name)->page_rows *
+                                  (destination->model == nullptr ? 1 : pages_at_once_with_shards);
     for (const row_key& key : own) {
       page[destination].push_back(key);
       if (++count >= page_rows)

@@ -24,6 +24,7 @@ TEST_CASE("expressions give what Java and MySQL give") {
   CHECK(result("id % 4", value{"-7"}) == "-3");
   CHECK(result("mod(id, 4)", value{"-7"}) == "1");
   CHECK(result("1 + 2 * 3 - 7 / 2") == "4");
+  CHECK(result("id\u00A0%\u00A04", value{"7"}) == "3");
   CHECK(result("right(id, 4) % 10000", value{"202600120042"}) == "42");
   CHECK(result("substr(s, -3, 2)", value{"北京市朝阳"}) == "市朝");
   CHECK(result("crc32(s)", value{"MySQL"}) == "3259397556");

@@ -144,6 +144,21 @@ TEST_CASE("copy goes on carefully when a node starts, and reloads a table beside
   }
 }
 
+TEST_CASE("a unique value that moves to another row between two chunks is no conflict") {
+  for (const std::string& engine : server_engines()) {
+    copy_trial job{engine, "CREATE TABLE t (id INT PRIMARY KEY, n INT UNIQUE)"};
+    job.fill_source();
+    auto session = job.block("INSERT INTO t VALUES (25, 0)");
+    const auto copying = job.start("copy");
+    REQUIRE(job.is_blocked());
+    job.remove(5);
+    job.set(55, 5);
+    session.reset();
+    CHECK(copying->finish().status == 0);
+    CHECK(job.is_right());
+  }
+}
+
 TEST_CASE("X1: chunks end where the server's collation says") {
   for (const std::string& engine : server_engines()) {
     copy_trial job{engine,
