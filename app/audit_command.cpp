@@ -86,8 +86,8 @@ json spread_json(const row_spread& spread) {
 }
 
 std::string spread_text(std::vector<json> spreads) {
-  std::ranges::stable_sort(spreads, [](const json& left, const json& right) {
-    return left.at("rows") > right.at("rows");
+  std::ranges::sort(spreads, {}, [](const json& each) {
+    return std::pair{-each.at("rows").get<std::int64_t>(), each.at("to").get<std::string>()};
   });
   std::vector<std::vector<std::string>> lines{
       {"TO", "TABLES", "ROWS", "LEAST", "MOST", "SKEW", "FULLEST"}};

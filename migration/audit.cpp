@@ -135,7 +135,7 @@ private:
     if (problem.what.starts_with(start))
       problem.what.erase(0, start.size());
     if (const auto end = problem.what.find(", a key column of "); end != std::string::npos) {
-      problem.what.replace(end, std::string::npos, ", a key column");
+      problem.what.erase(end).append(", a key column");
       problem.fix = "give them a key, or choose another `key`";
     }
     return report_->add(

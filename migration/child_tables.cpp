@@ -35,8 +35,8 @@ const column* find_dropped_id(const source_table& from) {
   return nullptr;
 }
 
-child_finder::child_finder(const job& plan, source_survey& sources, const pace& time)
-    : sources_{&sources}, time_{time} {
+child_finder::child_finder(const job& plan, source_survey& sources, pace time)
+    : sources_{&sources}, time_{std::move(time)} {
   for (target_id id = 0; id < plan.targets.size(); ++id)
     rules_.push_back(plan.rules_of(id));
 }

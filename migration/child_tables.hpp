@@ -25,7 +25,7 @@ struct child_column {
 /// Gathers such columns, each once. Calls throw `failure`.
 class child_finder {
 public:
-  child_finder(const job& plan, source_survey& sources, const pace& time);
+  child_finder(const job& plan, source_survey& sources, pace time);
 
   void search(const family& kin);
   [[nodiscard]] std::vector<child_column> found() const;

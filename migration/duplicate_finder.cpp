@@ -13,6 +13,7 @@ namespace {
 
 std::string describe(const table& in, const unique_key& key) {
   std::vector<std::string> names;
+  names.reserve(key.parts.size());
   for (const key_part& part : key.parts)
     names.push_back(in.columns[part.column].name +
                     (part.prefix > 0 ? fmt::format("({})", part.prefix) : ""));

@@ -47,7 +47,7 @@ std::optional<std::string> constant_in(unit_span words, const column& of) {
   if (of.is_lob || of.holds_bytes() || of.type == column_type::bit)
     return std::nullopt;
   const bool is_text = words.size() == 1 && words[0].sort == kind::text;
-  const std::string text = is_text ? std::string{words[0].inside()} : to_string(words);
+  std::string text = is_text ? std::string{words[0].inside()} : to_string(words);
   if (is_text ? text.find_first_of("'\\") != std::string::npos : !plain_decimal(text))
     return std::nullopt;
   return text;

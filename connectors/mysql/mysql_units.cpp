@@ -60,6 +60,13 @@ std::size_t group_length(std::string_view text) {
   refuse("a parenthesis is left open");
 }
 
+/// MySQL shows `_utf8mb4'it\'s'`, which MariaDB cannot store in an expression. Without its
+/// introducer it is the same text, in the session's character set.
+bool has_introduced_escapes(const sql_unit& before, const sql_unit& text) {
+  return before.raw.starts_with("_utf8") && text.sort == kind::text && !text.follows_space &&
+         text.inside().find_first_of("'\\") != std::string_view::npos;
+}
+
 // NOLINTNEXTLINE(misc-no-recursion): as deep as the server let the expression nest.
 void append_phrase(phrase& pieces, unit_span units) {
   for (const sql_unit& unit : units) {
@@ -71,6 +78,8 @@ void append_phrase(phrase& pieces, unit_span units) {
       pieces.push_back({")"});
     } else if (unit.sort == kind::name) {
       pieces.push_back({unit.identifier(), true});
+    } else if (&unit != units.data() && has_introduced_escapes(*(&unit - 1), unit)) {
+      pieces.back() = {std::string{unit.raw}};
     } else {
       pieces.push_back({std::string{unit.raw}});
     }

@@ -12,12 +12,14 @@ constexpr const char* orders = R"(CREATE TABLE orders (
   price DECIMAL(8,2) NOT NULL DEFAULT 1.5,
   doubled DECIMAL(9,2) AS (price * 2) STORED,
   secret INT,
+  mark BINARY(2) DEFAULT X'FF27',
   details JSON,
   note TEXT DEFAULT ('none'),
   changed TIMESTAMP(3) NOT NULL DEFAULT CURRENT_TIMESTAMP(3) ON UPDATE CURRENT_TIMESTAMP(3),
   parent BIGINT UNSIGNED,
   KEY by_price (price, note(5)), KEY by_secret (secret),
-  CONSTRAINT positive CHECK (price > 0), FOREIGN KEY (parent) REFERENCES orders (id)
+  CONSTRAINT positive CHECK (price > 0), CHECK (`odd``name` <> 'it''s'),
+  FOREIGN KEY (parent) REFERENCES orders (id)
 ) COLLATE utf8mb4_unicode_ci COMMENT 'all; of them')";
 
 TEST_CASE("schema create keeps what a table has, under the rule's names and with its origin") {
@@ -37,8 +39,9 @@ TEST_CASE("schema create keeps what a table has, under the rule's names and with
                  mentions("COMMENT='all; of them'") && mentions("`cost` > 0") &&
                  mentions(" ON UPDATE ") && !mentions("FOREIGN") && !mentions("secret"));
   job.target.run("INSERT INTO orders (code, region) VALUES ('a', 'east')");
-  CHECK(job.target.run("SELECT id, `odd``name`, doubled, note FROM orders") ==
-        lines{"1|a'); b|3.00|none"});
+  CHECK(job.target.run("SELECT id, `odd``name`, doubled, note, HEX(mark) FROM orders") ==
+        lines{"1|a'); b|3.00|none|FF27"});
+  CHECK_THROWS(job.target.run("UPDATE orders SET `odd``name` = 'it''s'"));
   CHECK(job.command("schema diff").status == 0);
   CHECK_THAT(job.command("schema create --apply").out, mentions("created 0 tables; 1 there"));
 }
