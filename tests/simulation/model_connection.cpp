@@ -2,7 +2,7 @@
 
 #include "core/diagnostic.hpp"
 #include "tests/core/samples.hpp"
-#include "tests/simulation/model_source.hpp"
+#include "tests/simulation/model_topic.hpp"
 
 namespace penstock::simulation {
 namespace {
@@ -77,7 +77,7 @@ void model_connection::begin(std::span<const table* const>) {
 
 void model_connection::commit() {
   travel();
-  server_->commit(*session_);
+  server_->commit(*session_, is_user_);
   break_now_and_then(30); // The reply is lost.
   travel();
 }
@@ -127,6 +127,14 @@ void model_connection::write_checkpoints(const checkpoint_map& reached) {
   travel();
   for (const auto& [partition, point] : reached)
     write(space::checkpoints, key_of(partition), point);
+}
+
+std::optional<write_guard> model_connection::lock_guard() {
+  if (!server_->side)
+    return std::nullopt;
+  travel();
+  return write_guard{*server_->side,
+                     std::get<ownership>(*lock_and_read(space::markers, "", false))};
 }
 
 std::vector<held_row> model_connection::lock_held(const table&, shelf among,

@@ -87,7 +87,7 @@ arrivals model_consumer::poll(bool has_credit) {
     return std::move(*change);
   arrivals found;
   for (auto& [partition, wanted] : readings_) {
-    const test::texts& messages = source_->topic().at(static_cast<std::size_t>(partition.number));
+    const test::texts& messages = topic_->messages(static_cast<std::size_t>(partition.number));
     std::int64_t& next = wanted.from->offset;
     const std::int64_t end = wanted.end.value_or(std::ssize(messages));
     if (!has_credit || (next >= end && !wanted.end) || clock_->one_in(2))

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/reading.hpp"
-#include "tests/simulation/model_source.hpp"
+#include "tests/simulation/model_topic.hpp"
 
 namespace penstock::simulation {
 
@@ -33,11 +33,11 @@ private:
   bool is_rebalancing_ = false;
 };
 
-/// What a node's `source` does, for that group and a `model_source`.
+/// What a node's `source` does, for that group and a `model_topic`.
 class model_consumer {
 public:
-  model_consumer(scheduler& clock, model_group& group, const model_source& source, int member)
-      : clock_{&clock}, group_{&group}, source_{&source}, member_{member} {}
+  model_consumer(scheduler& clock, model_group& group, const model_topic& topic, int member)
+      : clock_{&clock}, group_{&group}, topic_{&topic}, member_{member} {}
 
   [[nodiscard]] arrivals poll(bool has_credit);
   void read(const std::vector<reading>& readings);
@@ -51,7 +51,7 @@ private:
 
   scheduler* clock_;
   model_group* group_;
-  const model_source* source_;
+  const model_topic* topic_;
   int member_;
   std::optional<int> generation_;
   std::optional<time_point> recalled_until_;

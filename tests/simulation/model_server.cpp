@@ -1,6 +1,6 @@
 #include "tests/simulation/model_server.hpp"
 
-#include "tests/core/samples.hpp"
+#include "tests/simulation/model_topic.hpp"
 
 #include <fmt/core.h>
 
@@ -20,6 +20,10 @@ std::string spelled(const model_server::address& at,
   if (at.first == space::checkpoints)
     return fmt::format("checkpoint {}={}", at.second,
                        std::get<checkpoint>(*stored).resume_at.offset);
+  if (at.first == space::owners)
+    return fmt::format("owner {}={}", at.second, test::spelled(std::get<row>(*stored)));
+  if (at.first == space::markers)
+    return "markers " + encode(std::get<ownership>(*stored));
   const std::string_view key = row_key::parts_of(at.second).at(0).bytes();
   if (at.first == space::rows)
     return fmt::format("row {}={}", key, stored ? test::spelled(std::get<row>(*stored)) : "none");
@@ -68,20 +72,39 @@ std::map<std::string, model_server::record> model_server::read(space within,
   return seen;
 }
 
-void model_server::commit(session& by) {
+std::optional<model_server::record> model_server::find(const address& at) const {
+  const auto found = committed_.find(at);
+  return found == committed_.end() ? std::nullopt : std::optional{found->second};
+}
+
+checkpoint_map model_server::checkpoints() const {
+  checkpoint_map stored;
+  for (const auto& [key, point] : read(space::checkpoints))
+    stored[partition_at(std::stoul(key))] = std::get<checkpoint>(point);
+  return stored;
+}
+
+bool model_server::has_applied(const extent_map& ends) const {
+  return has_passed(checkpoints(), ends) && read(space::held).empty() &&
+         read(space::rechecks).empty();
+}
+
+void model_server::commit(session& by, bool is_user) {
   writes undo;
-  std::string line = name_ + " commits:";
+  std::string line = name_ + (is_user ? " commits for a user:" : " commits:");
   for (const auto& [at, written] : by.pending) {
-    const auto old = committed_.find(at);
-    undo[at] = old == committed_.end() ? std::nullopt : std::optional{old->second};
+    undo[at] = find(at);
     line += " [" + spelled(at, written) + "]";
   }
-  apply(std::exchange(by.pending, {}));
+  const writes done = std::exchange(by.pending, {});
+  apply(done);
   by.locks.clear();
   if (undo.empty())
     return;
   undo_log_.push_back(std::move(undo));
   clock_->trace(line);
+  if (on_commit)
+    on_commit(undo_log_.back(), done, is_user);
 }
 
 void model_server::drop(session& whose) {

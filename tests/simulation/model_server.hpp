@@ -13,9 +13,18 @@ namespace penstock::simulation {
 /// It has one table of users' rows, whose second column is unique.
 class model_server {
 public:
-  enum class space : std::uint8_t { tokens, checkpoints, held, rechecks, rows, unique_values };
+  enum class space : std::uint8_t {
+    tokens,
+    checkpoints,
+    held,
+    rechecks,
+    rows,
+    unique_values,
+    owners,
+    markers
+  };
   using address = std::pair<space, std::string>;
-  using record = std::variant<std::int64_t, checkpoint, held_row, row>;
+  using record = std::variant<std::int64_t, checkpoint, held_row, row, ownership>;
   /// Nothing for a removal.
   using writes = std::map<address, std::optional<record>>;
 
@@ -40,7 +49,11 @@ public:
   [[nodiscard]] std::map<std::string, record> read(space within) const {
     return read(within, session{});
   }
-  void commit(session& by);
+  [[nodiscard]] std::optional<record> find(const address& at) const;
+  [[nodiscard]] checkpoint_map checkpoints() const;
+  /// Whether its checkpoints have reached these, with nothing held.
+  [[nodiscard]] bool has_applied(const extent_map& ends) const;
+  void commit(session& by, bool is_user = false);
   static void drop(session& whose);
 
   /// To a replica that lacks the last commits. No failover goes back before `replicate_all`.
@@ -50,6 +63,9 @@ public:
   /// While it is set, connections break at random, also around COMMIT.
   bool is_flaky = false;
   time_point down_until;
+  /// Nothing unless it is one of a pair.
+  std::optional<sync_side> side;
+  std::function<void(const writes& before, const writes& after, bool is_user)> on_commit;
 
 private:
   void apply(const writes& changes);

@@ -36,16 +36,9 @@ void model_source::step() {
   }
 }
 
-void model_source::grow() {
-  topic_.resize(2 * topic_.size());
-  published_at_.resize(topic_.size(), std::ranges::max(published_at_));
-}
-
-extent_map model_source::extents() const {
-  extent_map all;
-  for (std::size_t number = 0; number < topic_.size(); ++number)
-    all[partition_at(number)].end = std::ssize(topic_[number]);
-  return all;
+std::optional<row> model_source::find(const row_key& key) const {
+  const auto found = rows_.find(std::string{key.parts().at(0).bytes()});
+  return found == rows_.end() ? std::nullopt : std::optional{test::row_of(found->second)};
 }
 
 std::string model_source::any_email() {
@@ -75,13 +68,7 @@ void model_source::update(const std::string& id, const std::string& new_id,
 }
 
 void model_source::publish(const std::string& id, const std::string& message) {
-  const std::size_t partition = std::stoul(id) % topic_.size();
-  time_point& due = published_at_[partition];
-  due = std::max(due, clock_->now() + clock_->up_to(longest_delay));
-  clock_->after(std::chrono::ceil<milliseconds>(due - clock_->now()), [this, partition, message] {
-    clock_->trace(fmt::format("shop:{}@{} is {}", partition, topic_[partition].size(), message));
-    topic_[partition].push_back(message);
-  });
+  topic_.publish(std::stoul(id), message);
 }
 
 } // namespace penstock::simulation

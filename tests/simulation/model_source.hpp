@@ -1,15 +1,8 @@
 #pragma once
 
-#include "core/partition.hpp"
-#include "tests/core/samples.hpp"
-#include "tests/simulation/scheduler.hpp"
+#include "tests/simulation/model_topic.hpp"
 
 namespace penstock::simulation {
-
-/// Of the one topic.
-[[nodiscard]] inline partition_id partition_at(std::size_t number) {
-  return {"shop", static_cast<std::int32_t>(number)};
-}
 
 /// A live database of a few rows that fight over a few unique values, and the topic that its
 /// changes reach, each a little later, hashed by key.
@@ -21,23 +14,16 @@ public:
     bool sends_partial_images = false;
   };
 
-  /// No message takes longer to reach the topic.
-  static constexpr milliseconds longest_delay{300};
-
   model_source(scheduler& clock, habits ways)
-      : clock_{&clock}, ways_{ways}, topic_(ways.partitions), published_at_(ways.partitions) {}
+      : clock_{&clock}, ways_{ways}, topic_{clock, "shop", ways.partitions} {}
 
   /// Makes one change or a few, if the table's keys allow them.
   void step();
 
-  /// Doubles the topic's partitions, once all that is on its way has been published.
-  void grow();
-
   /// By id: the email, which is unique, and a note.
   [[nodiscard]] const std::map<std::string, test::texts>& rows() const { return rows_; }
-  /// In the language of `fake_decoder`.
-  [[nodiscard]] const std::vector<test::texts>& topic() const { return topic_; }
-  [[nodiscard]] extent_map extents() const;
+  [[nodiscard]] std::optional<row> find(const row_key& key) const;
+  [[nodiscard]] model_topic& topic() { return topic_; }
 
 private:
   [[nodiscard]] std::string any_email();
@@ -50,8 +36,7 @@ private:
   scheduler* clock_;
   habits ways_;
   std::map<std::string, test::texts> rows_;
-  std::vector<test::texts> topic_;
-  std::vector<time_point> published_at_;
+  model_topic topic_;
   int version_ = 0;
 };
 

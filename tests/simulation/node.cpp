@@ -1,6 +1,5 @@
 #include "tests/simulation/node.hpp"
 
-#include "core/recheck.hpp"
 #include "tests/core/fake_decoder.hpp"
 
 #include <fmt/core.h>
@@ -11,31 +10,6 @@ namespace {
 constexpr milliseconds tick_interval{50};
 constexpr milliseconds poll_patience{40};
 constexpr milliseconds rest_after_outage{100};
-
-class live_origin final : public origin {
-public:
-  live_origin(scheduler& clock, worker& thread, const model_source& source)
-      : clock_{&clock}, thread_{&thread}, source_{&source} {}
-
-  rows read(const table&, std::span<const row_key> keys) override {
-    thread_->pause(clock_->delay());
-    rows found;
-    for (const row_key& key : keys)
-      if (const std::string id{key.parts().at(0).bytes()}; source_->rows().contains(id))
-        found.emplace(
-            key,
-            edit{.image = test::row_of(source_->rows().at(id)), .writes = true, .complete = true});
-    thread_->pause(clock_->delay());
-    return found;
-  }
-
-  [[nodiscard]] bool deletes(const table&) const override { return true; }
-
-private:
-  scheduler* clock_;
-  worker* thread_;
-  const model_source* source_;
-};
 
 } // namespace
 
@@ -73,7 +47,7 @@ struct node::target_side {
 
 struct node::partition_side {
   explicit partition_side(node& of)
-      : contents{of.world_->tables, std::make_unique<test::fake_decoder>(), {}},
+      : contents{of.world_->tables, std::make_unique<test::fake_decoder>(), of.world_->messages},
         thread{*of.world_->clock, of.awake_at_} {}
 
   unpacker contents;
@@ -83,7 +57,7 @@ struct node::partition_side {
 node::node(const surroundings& world, int id)
     : world_{&world}, id_{id},
       boss_{world.terms, *this, [&world] { return world.clock->new_token(); }},
-      input_{*world.clock, *world.group, *world.source, id}, coordinating_{*world.clock, awake_at_},
+      input_{*world.clock, *world.group, *world.topic, id}, coordinating_{*world.clock, awake_at_},
       consuming_{*world.clock, awake_at_}, recording_{*world.clock, awake_at_} {
   for (target_id on = 0; on < world.servers.size(); ++on)
     targets_.push_back(std::make_unique<target_side>(*this, on));
@@ -130,7 +104,7 @@ void node::hand_back() {
 
 void node::find_ends() {
   consuming_.post(
-      [this] { tell([this, ends = world_->source->extents()] { boss_.found_ends(ends); }); });
+      [this] { tell([this, ends = world_->topic->extents()] { boss_.found_ends(ends); }); });
 }
 
 void node::unpack(parcel arrival) {
@@ -224,7 +198,7 @@ void node::announce(node_report report) {
 void node::retry(target_id on, retry_scope scope) {
   sink& to = targets_[on]->retries();
   send(to, setback::task::retry, [this, on, &to, scope = std::move(scope)] {
-    live_origin source{*world_->clock, to.thread, *world_->source};
+    live_origin source{*world_->clock, to.thread, world_->source};
     tell([this, on, report = to.rows.retry(*world_->tables[on], scope, &source)] {
       boss_.retried(on, report);
     });

@@ -4,6 +4,7 @@
 #include "core/lane_queue.hpp"
 #include "core/merge_buffer.hpp"
 #include "core/writer.hpp"
+#include "tests/simulation/live_origin.hpp"
 #include "tests/simulation/model_connection.hpp"
 #include "tests/simulation/model_group.hpp"
 
@@ -12,12 +13,14 @@ namespace penstock::simulation {
 /// What the nodes of a run share.
 struct surroundings {
   scheduler* clock = nullptr;
-  model_source* source = nullptr;
+  const model_topic* topic = nullptr;
+  row_finder source;
   model_group* group = nullptr;
   /// Both by target.
   std::vector<model_server*> servers;
   std::vector<const catalog*> tables;
   run_terms terms;
+  message_terms messages;
   std::size_t lanes = 1;
   batch_limits limits;
 };

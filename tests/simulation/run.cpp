@@ -1,5 +1,6 @@
 #include "tests/simulation/run.hpp"
 
+#include "tests/simulation/model_source.hpp"
 #include "tests/simulation/node.hpp"
 
 #include <fmt/format.h>
@@ -26,14 +27,15 @@ public:
                                     .sends_partial_images = clock_.one_in(3)},
         source_{clock_, ways_}, group_{clock_, ways_.partitions},
         world_{.clock = &clock_,
-               .source = &source_,
+               .topic = &source_.topic(),
+               .source = [this](const row_key& key) { return source_.find(key); },
                .group = &group_,
                .lanes = 1 + clock_.below(3),
                .limits = {.changes = 1 + clock_.below(6)}} {
     world_.terms = {
         .max_held = 1000, .budget_bytes = clock_.one_in(4) ? 2000 : 1'000'000, .targets = {}};
     if (ways_.moves_keys) // Otherwise the stream alone must be enough.
-      world_.terms.recheck_grace = model_source::longest_delay;
+      world_.terms.recheck_grace = model_topic::longest_delay;
     for (std::size_t count = clock_.one_in(3) ? 2 : 1; servers_.size() < count;)
       add_target();
     for (std::size_t count = 1 + clock_.below(3); nodes_.size() < count;)
@@ -125,10 +127,10 @@ private:
     } else if (choice < 19) {
       note("failovers to a replica that is behind", where);
       server.fail_over(clock_.below(clock_.one_in(4) ? 60 : 8));
-    } else if (choice < 20 && source_.topic().size() == ways_.partitions) {
+    } else if (choice < 20 && source_.topic().partitions() == ways_.partitions) {
       note("doublings of the partitions", "the topic");
-      source_.grow();
-      group_.set_partitions(source_.topic().size());
+      source_.topic().grow();
+      group_.set_partitions(source_.topic().partitions());
       group_.rebalance();
     } else {
       note("redeliveries of the whole topic", where);
@@ -140,7 +142,7 @@ private:
     ++rewinds_;
     operator_.post([this, &server] {
       checkpoint_map earliest;
-      for (std::size_t number = 0; number < source_.topic().size(); ++number)
+      for (std::size_t number = 0; number < source_.topic().partitions(); ++number)
         earliest[partition_at(number)] = {number < ways_.partitions ? position{} : newcomer_start};
       model_connection link{clock_, operator_, server};
       try {
@@ -172,13 +174,9 @@ private:
       start_node();
   }
 
-  [[nodiscard]] bool is_drained() const {
+  [[nodiscard]] bool is_drained() {
     return rewinds_ == 0 && std::ranges::all_of(servers_, [&](const model_server& server) {
-             checkpoint_map stored;
-             for (const auto& [key, point] : server.read(space::checkpoints))
-               stored[partition_at(std::stoul(key))] = std::get<checkpoint>(point);
-             return has_passed(stored, source_.extents()) && server.read(space::held).empty() &&
-                    server.read(space::rechecks).empty();
+             return server.has_applied(source_.topic().extents());
            });
   }
 
@@ -186,7 +184,7 @@ private:
   void run_to_end() {
     nodes_.clear();
     clock_.run_for(calm_before_verdict);
-    world_.terms.ends = source_.extents();
+    world_.terms.ends = source_.topic().extents();
     for (std::size_t count = 1 + clock_.below(2); nodes_.size() < count;)
       start_node();
     for (const time_point deadline = clock_.now() + longest_settling;

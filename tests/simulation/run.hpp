@@ -7,7 +7,7 @@
 namespace penstock::simulation {
 
 struct verdict {
-  /// Empty if every target ended equal to the source, with nothing held.
+  /// Empty if every invariant held.
   std::string failure;
   /// Equal for two runs that went alike.
   std::size_t digest = 0;
@@ -17,5 +17,8 @@ struct verdict {
 
 /// One cluster's life: the source writes while faults strike, and then all is left to settle.
 [[nodiscard]] verdict simulate(std::uint64_t seed, bool prints);
+
+/// The same for a pair of jobs: a copy, and then moves in both directions, under users' writes.
+[[nodiscard]] verdict simulate_pair(std::uint64_t seed, bool prints);
 
 } // namespace penstock::simulation

@@ -1,5 +1,6 @@
 #include "tests/simulation/scheduler.hpp"
 
+#include <cxxabi.h>
 #include <fmt/core.h>
 
 #include <utility>
@@ -30,6 +31,18 @@ void scheduler::trace(const std::string& line) {
   digest_ = (digest_ * 31) + std::hash<std::string>{}(stamped);
   if (prints_)
     fmt::print("{}\n", stamped);
+}
+
+worker::~worker() {
+  swap_exceptions();
+  paused_ = {};
+  swap_exceptions();
+}
+
+/// The runtime has one list of the exceptions being handled for each thread, and its head comes
+/// first. A fiber that pauses within a `catch` needs its own.
+void worker::swap_exceptions() {
+  std::swap(*reinterpret_cast<void**>(abi::__cxa_get_globals()), caught_);
 }
 
 void worker::post(task message) {
@@ -76,8 +89,11 @@ void worker::step() {
     else
       message();
   }
-  if (paused_)
+  if (paused_) {
+    swap_exceptions();
     paused_ = std::move(paused_).resume();
+    swap_exceptions();
+  }
   if (paused_)
     return;
   is_busy_ = !mailbox_.empty();

@@ -54,7 +54,7 @@ public:
       : clock_{&clock}, awake_at_{&awake_at}, blocks_{blocks} {}
   worker(const worker&) = delete;
   worker& operator=(const worker&) = delete;
-  ~worker() = default;
+  ~worker();
 
   void post(task message);
   void post_after(milliseconds wait, task message);
@@ -65,6 +65,7 @@ private:
   void unless_destroyed(milliseconds wait, task work);
   void wake_after(milliseconds wait);
   void step();
+  void swap_exceptions();
 
   scheduler* clock_;
   const time_point* awake_at_;
@@ -72,6 +73,7 @@ private:
   bool is_busy_ = false;
   std::deque<task> mailbox_;
   std::shared_ptr<bool> alive_ = std::make_shared<bool>();
+  void* caught_ = nullptr;
   boost::context::fiber caller_;
   boost::context::fiber paused_;
 };
