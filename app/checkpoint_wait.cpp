@@ -16,6 +16,7 @@ constexpr std::chrono::milliseconds look_interval{20};
 
 checkpoint_map read_lowest(const checkpoint_wait& wait) {
   std::vector<checkpoint_map> by_target;
+  by_target.reserve(wait.job->targets.size());
   for (const job_target& each : wait.job->targets)
     by_target.push_back(wait.time.persist([&] { return each.read_checkpoints(); }));
   return lowest_of(by_target);

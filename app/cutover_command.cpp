@@ -111,7 +111,7 @@ public:
     }
   }
 
-  exit_status report(const invocation& call) const {
+  [[nodiscard]] exit_status report(const invocation& call) const {
     const pair_crew::account& account = crew_.outcome();
     json last_safe = json::object();
     std::string text = summary();

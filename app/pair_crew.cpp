@@ -3,6 +3,7 @@
 #include "app/enrolment.hpp"
 #include "app/node_display.hpp"
 #include "connectors/registry.hpp"
+#include "connectors/sql/sql_sync.hpp"
 #include "connectors/tokens.hpp"
 #include "core/fencing.hpp"
 #include "core/text.hpp"
@@ -26,6 +27,8 @@ namespace {
 using enum sync_side;
 
 constexpr std::chrono::milliseconds glance_interval{5};
+/// When nothing answers that knows, and a side must open all the same.
+constexpr std::size_t assumed_partitions = 256;
 constexpr unfinished_work may_abort{
     "no bucket moves",
     "see `penstock status` of both jobs, or raise `budget` under [cutover]; then run it again",
@@ -49,6 +52,24 @@ std::filesystem::path log_of(const job& plan) {
   return plan.state_dir / "run.log";
 }
 
+/// Too few markers would miss some of them. A recovery must not depend on the brokers, nor a forced
+/// rollback on the job's target, so either will do.
+std::size_t count_partitions(const job& plan) {
+  try {
+    const auto link = open_target(plan.targets.front(), plan.name);
+    if (const std::size_t count = link->is_prepared() ? link->store().read_checkpoints().size() : 0)
+      return count;
+  } catch (const outage&) { // NOLINT(bugprone-empty-catch): the stream is asked instead.
+  }
+  try {
+    const auto input = open_source(plan);
+    std::ignore = input->check();
+    return input->extents().size();
+  } catch (const std::runtime_error&) {
+    return assumed_partitions;
+  }
+}
+
 } // namespace
 
 pair_crew::pair_crew(std::shared_ptr<job_pair> jobs, std::stop_token stop, bool is_forced)
@@ -57,7 +78,8 @@ pair_crew::pair_crew(std::shared_ptr<job_pair> jobs, std::stop_token stop, bool 
 
 template <class Work>
 auto pair_crew::within_time(Work work) {
-  std::packaged_task<decltype(work())()> task{[jobs = jobs_, work] { return work(); }};
+  std::packaged_task<decltype(work())()> task{
+      [jobs = jobs_, work = std::move(work)] { return work(); }};
   auto done = task.get_future();
   std::thread{std::move(task)}.detach();
   while (done.wait_for(glance_interval) != std::future_status::ready)
@@ -123,9 +145,10 @@ void pair_crew::record(const move_entry& entry) {
   const auto now = pace::clock::now();
   if (entry.step == move_step::stopping) {
     stopped_at_ = now;
-    time_ = pace{stop_, is_forced_ ? std::nullopt : std::optional{now + jobs_->terms().budget},
-                 may_abort};
+    deadline_ = is_forced_ ? std::nullopt : std::optional{now + jobs_->terms().budget};
+    time_ = pace{stop_, deadline_, may_abort};
   } else if (entry.step == move_step::committed || entry.step == move_step::aborting) {
+    deadline_.reset();
     time_ = steadfast();
   } else if (entry.step == move_step::done || entry.step == move_step::aborted) {
     time_ = pace{stop_, {}, may_abort};
@@ -135,24 +158,25 @@ void pair_crew::record(const move_entry& entry) {
 }
 
 void pair_crew::publish(const endpoint& server, sync_side on, const ownership& state) {
-  if (!partitions_.contains(on)) { // A recovery must not depend on the brokers.
-    const job& plan = jobs_->plan_of(on);
-    const auto link = open_target(plan.targets.front(), plan.name);
-    try {
-      partitions_[on] = link->is_prepared() ? link->store().read_checkpoints().size() : 0;
-    } catch (const outage&) {
-      partitions_[on] = 0;
-    }
-  }
+  if (!partitions_.contains(on))
+    partitions_[on] = count_partitions(jobs_->plan_of(on));
   target& link = link_to(server);
   link.prepare();
+  dynamic_cast<sql_sync&>(link.sync()).wait_until(deadline_);
   if (!link.sync().publish(state, jobs_->plan_of(on).buckets(), partitions_[on]))
     throw overtaken{};
 }
 
 void pair_crew::announce(sync_side on, const ownership& state) {
-  for (const endpoint& server : jobs_->plan_of(on).sources)
-    time_.persist([&] { publish(server, on, state); });
+  try {
+    for (const endpoint& server : jobs_->plan_of(on).sources)
+      time_.persist([&] { publish(server, on, state); });
+  } catch (const overtaken&) {
+    throw;
+  } catch (const failure&) {
+    time_.check(); // The server may have ended a statement because the budget was over.
+    throw;
+  }
 }
 
 bool pair_crew::try_to_announce(sync_side on, const ownership& state) {
@@ -225,7 +249,8 @@ void pair_crew::start_reverse() {
 void pair_crew::check_ahead(const move_entry& move) {
   within_time([jobs = jobs_, time = time_, move] {
     // Twice, since the later targets' turns give the earlier ones more to do.
-    for (int pass = 0; pass < 2; ++pass)
+    const int passes = jobs->plan_of(move.from()).targets.size() > 1 ? 2 : 1;
+    for (int pass = 0; pass < passes; ++pass)
       for (inquiry& asked : jobs->inquiries(move.from(), time))
         catch_up_comparing(asked);
   });
@@ -250,7 +275,8 @@ void pair_crew::run(hook which, const move_entry& move, sync_side owner) {
   run_hook(names.at(static_cast<std::size_t>(which)),
            {{"PENSTOCK_FROM", std::string{to_string(move.from())}},
             {"PENSTOCK_TO", std::string{to_string(owner)}},
-            {"PENSTOCK_BUCKETS", to_string(move.moving)}});
+            {"PENSTOCK_BUCKETS", to_string(move.moving)},
+            {"PENSTOCK_EPOCH", std::to_string(move.sequence)}});
 }
 
 void pair_crew::run_hook(const std::string& name, std::map<std::string, std::string> variables) {

@@ -62,6 +62,8 @@ private:
   /// For the step that was last recorded.
   pace time_;
   std::optional<pace::clock::time_point> stopped_at_;
+  /// While the budget counts.
+  std::optional<pace::clock::time_point> deadline_;
 
   std::map<const endpoint*, std::unique_ptr<target>> links_;
   std::map<sync_side, std::size_t> partitions_;

@@ -124,6 +124,7 @@ void require_full_comparison(inquiry& asked) {
 }
 
 void catch_up_comparing(inquiry& asked) {
+  auto earlier = pace::clock::duration::max();
   for (int round = 0; round < most_rounds_ahead; ++round) {
     const auto began = pace::clock::now();
     const auto differing = std::ranges::count_if(
@@ -131,8 +132,11 @@ void catch_up_comparing(inquiry& asked) {
     if (differing > 0)
       refuse_rows(asked, fmt::format("rows that are known to differ: {}", differing),
                   "verify --known");
-    if (pace::clock::now() < began + short_round)
+    // With many tables even an idle round is long, and more of them gain nothing.
+    const auto taken = pace::clock::now() - began;
+    if (taken < short_round || taken > earlier / 4 * 3)
       return;
+    earlier = taken;
   }
 }
 

@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <array>
+#include <tuple>
 
 namespace penstock {
 namespace {
@@ -189,7 +190,36 @@ void sql_sync::write_owners(const ownership& state, const bucket_set& buckets) {
     if (stored[{own.key(), image}] != image)
       changed.push_back(std::move(image));
   }
+  if (deadline_ && !changed.empty())
+    lock_in_time(changed);
   rows_.write(own, changed);
+}
+
+/// A write could wait for each row in turn, while the writers of the earlier ones queue behind it.
+/// Only a SELECT can be limited as a whole. Pairs run only on servers, and each reads its own
+/// comment.
+void sql_sync::lock_in_time(std::span<const row> owners) {
+  const auto limit = [&](const std::string& seconds, const std::string& milliseconds) {
+    server_->session().run(
+        {fmt::format("SET /*M! max_statement_time = {} */ /*!50708 max_execution_time = {} */",
+                     seconds, milliseconds)});
+  };
+  std::vector<row_key> keys;
+  keys.reserve(owners.size());
+  for (const row& each : owners)
+    keys.emplace_back(own_->bucket_owners.key(), each);
+  const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline_.value() -
+                                                                 std::chrono::steady_clock::now());
+  const std::string left_ms =
+      std::to_string(std::max<std::int64_t>(left.count(), 1)); // Zero is no limit.
+  limit(left_ms + " / 1000", left_ms);
+  try {
+    std::ignore = rows_.read(own_->bucket_owners, keys, lock_mode::exclusive);
+  } catch (...) {
+    limit("DEFAULT", "DEFAULT");
+    throw;
+  }
+  limit("DEFAULT", "DEFAULT");
 }
 
 row sql_sync::marker_row(std::int64_t slot, std::int64_t epoch, std::int64_t nonce,
