@@ -41,6 +41,8 @@ add_dependencies(app_tests penstock)
 pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
 penstock_tests(migration test_rig penstock_migration PkgConfig::httplib)
 add_dependencies(migration_tests penstock)
+penstock_tests(cutover test_rig)
+add_dependencies(cutover_tests penstock)
 penstock_tests(producers test_rig)
 add_dependencies(producers_tests penstock)
 target_compile_definitions(producers_tests PRIVATE
