@@ -95,9 +95,8 @@ std::set<std::string> choose_units(job_pair& jobs, const table_choice& only) {
 class cutover {
 public:
   cutover(const invocation& call, const cutover_options& options, const std::stop_token& stop)
-      : options_{&options}, jobs_{std::make_shared<job_pair>(call.job_file)},
-        crew_{jobs_, stop, options.force}, trail_{crew_.read_trail()},
-        steps_{crew_, trail_.empty() ? move_entry{} : trail_.back()},
+      : options_{&options}, jobs_{std::make_shared<job_pair>(call.job_file)}, crew_{jobs_, stop},
+        trail_{crew_.read_trail()}, steps_{crew_, trail_.empty() ? move_entry{} : trail_.back()},
         to_{options.rollback ? sync_side::old_side : sync_side::new_side} {}
 
   [[nodiscard]] const std::vector<move_entry>& trail() const { return trail_; }
@@ -164,10 +163,7 @@ private:
   }
 
   void force() {
-    const move_entry& last = steps_.last();
-    moving_ = last.moved;
-    if (!last.is_finished() && last.step != move_step::done)
-      moving_.insert(last.moving.begin(), last.moving.end());
+    moving_ = steps_.forced_buckets();
     if (moving_.empty())
       return;
     outcome_ = options_->dry_run ? "planned" : "moved";

@@ -106,8 +106,12 @@ void job_pair::check_tables() {
         continue;
       }
       bucketing theirs = *back->sync;
+      const auto is_renamed = [&](const std::string& column) {
+        return back->target_column(column).value_or(column) != column;
+      };
+      // Under other names, the two cannot be compared.
       if (ours.formula && theirs.formula &&
-          !back->rename.empty()) // The columns may have other names there.
+          std::ranges::any_of(theirs.formula->columns(), is_renamed))
         theirs.formula = ours.formula;
       if (!ours.is_like(theirs))
         refuse(back->location,

@@ -3,7 +3,6 @@
 #include "app/enrolment.hpp"
 #include "app/node_display.hpp"
 #include "connectors/registry.hpp"
-#include "connectors/sql/sql_sync.hpp"
 #include "connectors/tokens.hpp"
 #include "core/fencing.hpp"
 #include "core/text.hpp"
@@ -35,6 +34,11 @@ constexpr unfinished_work may_abort{
     "`budget`"};
 constexpr unfinished_work must_finish{"the moving buckets may stay closed",
                                       "run it again, which finishes or aborts the move"};
+
+constexpr unfinished_work late_hook{
+    "the writers that the hook serves may stay stopped",
+    "correct the hook, or raise `patience` under [sync]; then run it again",
+    "`patience` for a hook"};
 
 /// Neither a signal nor the budget ends it.
 const pace& steadfast() {
@@ -72,9 +76,8 @@ std::size_t count_partitions(const job& plan) {
 
 } // namespace
 
-pair_crew::pair_crew(std::shared_ptr<job_pair> jobs, std::stop_token stop, bool is_forced)
-    : jobs_{std::move(jobs)}, stop_{std::move(stop)}, is_forced_{is_forced},
-      time_{stop_, {}, may_abort} {}
+pair_crew::pair_crew(std::shared_ptr<job_pair> jobs, std::stop_token stop)
+    : jobs_{std::move(jobs)}, stop_{std::move(stop)}, time_{stop_, {}, may_abort} {}
 
 template <class Work>
 auto pair_crew::within_time(Work work) {
@@ -100,8 +103,22 @@ target& pair_crew::link_to(const endpoint& server) {
 }
 
 std::vector<move_entry> pair_crew::read_trail() {
-  return time_.persist(
-      [&] { return link_to(jobs_->plan_of(old_side).sources.front()).sync().read_trail(); });
+  const endpoint& keeper = jobs_->plan_of(old_side).sources.front();
+  // In this order, since an entry is written before its markers.
+  const std::int64_t epoch =
+      time_.persist([&] { return link_to(keeper).sync().read_state().epoch; });
+  std::vector<move_entry> trail =
+      time_.persist([&] { return link_to(keeper).sync().read_trail(); });
+  if (epoch > (trail.empty() ? 0 : trail.back().sequence))
+    throw failure{
+        {keeper.location,
+         fmt::format("source {} has the markers of a cut-over that its `_penstock.cutovers` lacks",
+                     keeper.name),
+         may_abort.effect,
+         "make the source that was first at the earlier cut-overs the first again, or restore that "
+         "table"}};
+  is_forced_ = !trail.empty() && trail.back().is_forced;
+  return trail;
 }
 
 void pair_crew::check_readiness(sync_side to, const bucket_set& moved_then) {
@@ -130,6 +147,8 @@ void pair_crew::check_readiness(sync_side to, const bucket_set& moved_then) {
 }
 
 void pair_crew::record(const move_entry& entry) {
+  if (is_forced_ && !entry.is_forced)
+    require_new_comparison();
   move_entry signed_entry = entry;
   signed_entry.by = fmt::format("{}:{}", host_name(), getpid());
   const bool is_first = steadfast().persist([&] {
@@ -142,6 +161,7 @@ void pair_crew::record(const move_entry& entry) {
   spdlog::info("{}{}{}", to_string(entry.step), entry.note.empty() ? "" : ": ",
                printable(entry.note));
 
+  is_forced_ = entry.is_forced;
   const auto now = pace::clock::now();
   if (entry.step == move_step::stopping) {
     stopped_at_ = now;
@@ -157,37 +177,68 @@ void pair_crew::record(const move_entry& entry) {
   }
 }
 
-void pair_crew::publish(const endpoint& server, sync_side on, const ownership& state) {
-  if (!partitions_.contains(on))
-    partitions_[on] = count_partitions(jobs_->plan_of(on));
-  target& link = link_to(server);
-  link.prepare();
-  dynamic_cast<sql_sync&>(link.sync()).wait_until(deadline_);
-  if (!link.sync().publish(state, jobs_->plan_of(on).buckets(), partitions_[on]))
-    throw overtaken{};
+/// The new side keeps the writes that a forced rollback has lost, and no changed key names them.
+void pair_crew::require_new_comparison() {
+  for (const job_target& each : jobs_->open(old_side).targets) {
+    steadfast().persist([&] {
+      mark_map marks = each.link->findings().read_marks();
+      for (verified_mark& mark : std::views::values(marks))
+        mark.gap = draw_token();
+      each.link->findings().write_marks(marks);
+    });
+  }
 }
 
-void pair_crew::announce(sync_side on, const ownership& state) {
-  try {
-    for (const endpoint& server : jobs_->plan_of(on).sources)
-      time_.persist([&] { publish(server, on, state); });
-  } catch (const overtaken&) {
-    throw;
-  } catch (const failure&) {
-    time_.check(); // The server may have ended a statement because the budget was over.
-    throw;
+std::vector<std::function<void()>> pair_crew::publishers(sync_side on, const ownership& state) {
+  const job& plan = jobs_->plan_of(on);
+  if (!partitions_.contains(on))
+    partitions_[on] = count_partitions(plan);
+  std::vector<std::function<void()>> all;
+  all.reserve(plan.sources.size());
+  for (const endpoint& server : plan.sources) {
+    all.emplace_back([link = &link_to(server), state, buckets = plan.buckets(),
+                      count = partitions_[on], until = deadline_] {
+      link->prepare();
+      if (!link->sync().publish(state, buckets, count, until))
+        throw overtaken{};
+    });
   }
+  return all;
+}
+
+/// On all servers at once, so that one which is down keeps no other closed.
+void pair_crew::announce(sync_side on, const ownership& state) {
+  std::vector<std::future<void>> attempts;
+  for (const std::function<void()>& publish : publishers(on, state))
+    attempts.push_back(
+        std::async(std::launch::async, [publish, time = time_] { time.persist(publish); }));
+  std::exception_ptr first;
+  for (std::future<void>& attempt : attempts) {
+    try {
+      attempt.get();
+    } catch (const overtaken&) {
+      throw;
+    } catch (const failure&) {
+      first = first ? first : std::current_exception();
+    }
+  }
+  if (!first)
+    return;
+  time_.check(); // The server may have ended a statement because the budget was over.
+  std::rethrow_exception(first);
 }
 
 bool pair_crew::try_to_announce(sync_side on, const ownership& state) {
   bool have_all = true;
-  for (const endpoint& server : jobs_->plan_of(on).sources) {
+  auto server = jobs_->plan_of(on).sources.begin();
+  for (const std::function<void()>& publish : publishers(on, state)) {
     try {
-      publish(server, on, state);
+      publish();
     } catch (const outage& away) {
-      spdlog::warn("{} cannot be closed: {}", server.name, printable(away.what()));
+      spdlog::warn("{} cannot be closed: {}", server->name, printable(away.what()));
       have_all = false;
     }
+    ++server;
   }
   return have_all;
 }
@@ -229,7 +280,7 @@ void pair_crew::start_jobs(const move_entry& /*move*/) {
 void pair_crew::start_reverse() {
   const std::filesystem::path& file = jobs_->terms().reverse;
   if (jobs_->terms().hooks.contains("start")) {
-    run_hook("start", {});
+    run_hook("start", {}, time_);
     return;
   }
   const job& plan = jobs_->plan_of(new_side);
@@ -276,17 +327,20 @@ void pair_crew::run(hook which, const move_entry& move, sync_side owner) {
            {{"PENSTOCK_FROM", std::string{to_string(move.from())}},
             {"PENSTOCK_TO", std::string{to_string(owner)}},
             {"PENSTOCK_BUCKETS", to_string(move.moving)},
-            {"PENSTOCK_EPOCH", std::to_string(move.sequence)}});
+            {"PENSTOCK_EPOCH", std::to_string(move.sequence)}},
+           which == hook::stop ? time_
+                               : pace{{}, pace::clock::now() + jobs_->terms().patience, late_hook});
 }
 
-void pair_crew::run_hook(const std::string& name, std::map<std::string, std::string> variables) {
+void pair_crew::run_hook(const std::string& name, std::map<std::string, std::string> variables,
+                         const pace& time) {
   const auto given = jobs_->terms().hooks.find(name);
   if (given == jobs_->terms().hooks.end())
     return;
   child_process child{{given->second, jobs_->folder(), std::move(variables)}};
   try {
     while (!child.status())
-      time_.rest(glance_interval);
+      time.rest(glance_interval);
   } catch (const interrupted&) {
     child.kill();
     throw;

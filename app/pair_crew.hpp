@@ -5,6 +5,7 @@
 #include "app/job_pair.hpp"
 #include "core/switchover.hpp"
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -16,9 +17,9 @@ namespace penstock {
 /// Carries out a `switchover` on the servers, streams and hooks of a pair of jobs.
 class pair_crew final : public switch_crew {
 public:
-  /// With `is_forced`, it does without the new side, and without a budget.
-  pair_crew(std::shared_ptr<job_pair> jobs, std::stop_token stop, bool is_forced);
+  pair_crew(std::shared_ptr<job_pair> jobs, std::stop_token stop);
 
+  /// Refuses one that is behind the markers of its server.
   [[nodiscard]] std::vector<move_entry> read_trail();
   /// All that can refuse a move before anything is written.
   void check_readiness(sync_side to, const bucket_set& moved_then);
@@ -51,14 +52,18 @@ private:
   auto within_time(Work work);
 
   [[nodiscard]] target& link_to(const endpoint& server);
-  void publish(const endpoint& server, sync_side on, const ownership& state);
+  /// One for each server of the side. They may run at once, but not beside other calls.
+  [[nodiscard]] std::vector<std::function<void()>> publishers(sync_side on, const ownership& state);
+  void require_new_comparison();
   [[nodiscard]] checkpoint_wait wait_for(sync_side side);
-  void run_hook(const std::string& name, std::map<std::string, std::string> variables);
+  void run_hook(const std::string& name, std::map<std::string, std::string> variables,
+                const pace& time);
   void start_reverse();
 
   std::shared_ptr<job_pair> jobs_;
   std::stop_token stop_;
-  bool is_forced_;
+  /// As the last entry says. Then it does without the new side, and without a budget.
+  bool is_forced_ = false;
   /// For the step that was last recorded.
   pace time_;
   std::optional<pace::clock::time_point> stopped_at_;

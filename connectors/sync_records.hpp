@@ -3,6 +3,7 @@
 #include "core/move_entry.hpp"
 #include "core/ownership.hpp"
 
+#include <chrono>
 #include <cstdint>
 #include <optional>
 #include <vector>
@@ -13,6 +14,8 @@ namespace penstock {
 /// Calls throw as the target's do, and those that write need it prepared.
 class sync_records {
 public:
+  using deadline = std::optional<std::chrono::steady_clock::time_point>;
+
   virtual ~sync_records() = default;
 
   /// As the last marker here has it.
@@ -20,10 +23,11 @@ public:
 
   /// In one transaction: brings the table of owners up to date for these buckets, and writes enough
   /// markers to reach so many partitions. With no `state`, it repeats the last.
-  /// Returns the markers' nonce, or nothing if the server has a later epoch.
+  /// Returns the markers' nonce, or nothing if the server has a later epoch. Throws if it is still
+  /// waiting for a bucket's writers at the deadline.
   virtual std::optional<std::int64_t> publish(const std::optional<ownership>& state,
-                                              const bucket_set& buckets,
-                                              std::size_t partitions) = 0;
+                                              const bucket_set& buckets, std::size_t partitions,
+                                              deadline until) = 0;
 
   [[nodiscard]] virtual std::vector<move_entry> read_trail() = 0;
   /// Returns false if another entry has its number.

@@ -64,7 +64,7 @@ std::vector<diagnostic> probe_markers(const job& plan) {
     const auto link = open_target(each, plan.name);
     link->prepare();
     const std::int64_t nonce =
-        link->sync().publish(std::nullopt, plan.buckets(), own.size()).value();
+        link->sync().publish(std::nullopt, plan.buckets(), own.size(), {}).value();
     for (const auto& [partition, offsets] : own) {
       const stream_config& stream = plan.stream_of(partition);
       readings.push_back({std::make_shared<const claim>(claim{partition}),

@@ -38,14 +38,18 @@ std::vector<std::pair<mismatch, verdict>> compare_all_known(inquiry& asked) {
   cases.load(); // Only now: a node that checks stores its findings before it moves the marks.
   keys_by_table keys;
   std::set<changed_key> equal;
+  // A key that is duplicated can match in its likely source, and must not be cleared for that.
+  search scope = search::likely_first;
   for (const auto& [pair, entries] : cases.tables()) {
-    for (const row_key& key : std::views::keys(entries)) {
+    for (const auto& [key, entry] : entries) {
+      if (is_difference(entry.facts.kind))
+        scope = search::everywhere;
       keys[&pair->destination()].push_back(key);
       equal.emplace(&pair->destination(), key);
     }
   }
   std::vector<std::pair<mismatch, verdict>> left;
-  for (const mismatch& each : asked.compare_keys(keys, search::likely_first)) {
+  for (const mismatch& each : asked.compare_keys(keys, scope)) {
     equal.erase({each.destination, each.key});
     left.emplace_back(
         each, cases.tables().at(asked.find_pair(each.destination->name)).at(each.key).facts.kind);

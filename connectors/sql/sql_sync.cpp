@@ -80,7 +80,8 @@ sql_sync::sql_sync(engine& server, const own_tables& own, sync_role role,
       rows_{server.session(), server.speech()}, colour_slot_{-draw_token()} {}
 
 std::optional<std::int64_t> sql_sync::publish(const std::optional<ownership>& state,
-                                              const bucket_set& buckets, std::size_t partitions) {
+                                              const bucket_set& buckets, std::size_t partitions,
+                                              deadline until) {
   connection& session = server_->session();
   const std::int64_t nonce = draw_token();
   try {
@@ -92,7 +93,7 @@ std::optional<std::int64_t> sql_sync::publish(const std::optional<ownership>& st
       return std::nullopt;
     }
     // This waits for the writers that have locked their bucket, so the markers follow their rows.
-    write_owners(next, buckets);
+    write_owners(next, buckets, until);
     const std::string record = encode(next);
     std::vector<row> markers;
     while (markers.size() < std::max(fewest_markers, markers_per_partition * partitions))
@@ -176,7 +177,7 @@ ownership sql_sync::fetch_state(lock_mode lock) {
 }
 
 /// Only the rows that change, so that no other bucket's writers wait.
-void sql_sync::write_owners(const ownership& state, const bucket_set& buckets) {
+void sql_sync::write_owners(const ownership& state, const bucket_set& buckets, deadline until) {
   const table& own = own_->bucket_owners;
   std::map<row_key, row> stored;
   for (const row& each : rows_of(own, role_.pair))
@@ -190,15 +191,16 @@ void sql_sync::write_owners(const ownership& state, const bucket_set& buckets) {
     if (stored[{own.key(), image}] != image)
       changed.push_back(std::move(image));
   }
-  if (deadline_ && !changed.empty())
-    lock_in_time(changed);
+  if (until && !changed.empty())
+    lock_in_time(changed, std::chrono::ceil<std::chrono::milliseconds>(
+                              *until - std::chrono::steady_clock::now()));
   rows_.write(own, changed);
 }
 
 /// A write could wait for each row in turn, while the writers of the earlier ones queue behind it.
 /// Only a SELECT can be limited as a whole. Pairs run only on servers, and each reads its own
 /// comment.
-void sql_sync::lock_in_time(std::span<const row> owners) {
+void sql_sync::lock_in_time(std::span<const row> owners, std::chrono::milliseconds left) {
   const auto limit = [&](const std::string& seconds, const std::string& milliseconds) {
     server_->session().run(
         {fmt::format("SET /*M! max_statement_time = {} */ /*!50708 max_execution_time = {} */",
@@ -208,8 +210,6 @@ void sql_sync::lock_in_time(std::span<const row> owners) {
   keys.reserve(owners.size());
   for (const row& each : owners)
     keys.emplace_back(own_->bucket_owners.key(), each);
-  const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline_.value() -
-                                                                 std::chrono::steady_clock::now());
   const std::string left_ms =
       std::to_string(std::max<std::int64_t>(left.count(), 1)); // Zero is no limit.
   limit(left_ms + " / 1000", left_ms);

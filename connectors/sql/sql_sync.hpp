@@ -7,7 +7,6 @@
 #include "core/bucketing.hpp"
 #include "core/partition.hpp"
 
-#include <chrono>
 #include <functional>
 #include <optional>
 #include <string>
@@ -23,14 +22,10 @@ public:
 
   ownership read_state() override { return fetch_state(lock_mode::none); }
   std::optional<std::int64_t> publish(const std::optional<ownership>& state,
-                                      const bucket_set& buckets, std::size_t partitions) override;
+                                      const bucket_set& buckets, std::size_t partitions,
+                                      deadline until) override;
   std::vector<move_entry> read_trail() override;
   bool append(const move_entry& entry) override;
-
-  /// From now on, `publish` throws if it is still waiting for a bucket's writers at that time.
-  void wait_until(std::optional<std::chrono::steady_clock::time_point> deadline) {
-    deadline_ = deadline;
-  }
 
   /// Writes the first marker, unless it is there: only a row that exists can be locked.
   void seed();
@@ -45,8 +40,8 @@ public:
 
 private:
   [[nodiscard]] ownership fetch_state(lock_mode lock);
-  void write_owners(const ownership& state, const bucket_set& buckets);
-  void lock_in_time(std::span<const row> owners);
+  void write_owners(const ownership& state, const bucket_set& buckets, deadline until);
+  void lock_in_time(std::span<const row> owners, std::chrono::milliseconds left);
   [[nodiscard]] row marker_row(std::int64_t slot, std::int64_t epoch = 0, std::int64_t nonce = 0,
                                const std::string& record = {}) const;
   [[nodiscard]] std::vector<row> rows_of(const table& own, const std::string& job);
@@ -60,7 +55,6 @@ private:
   row_store rows_;
   /// This connection's own, so that it waits for no other.
   std::int64_t colour_slot_;
-  std::optional<std::chrono::steady_clock::time_point> deadline_;
 };
 
 } // namespace penstock

@@ -116,6 +116,41 @@ TEST_CASE("a cut-over moves what it is asked to, and a dry run nothing") {
   const std::string history = pair.command(pair.old_side, "cutover --history").out;
   CHECK_THAT(history, mentions("sealing"));
   CHECK_THAT(history, mentions("the new side owns billing:-1 main:1,3\n"));
+
+  // With no trail it would take every bucket for the old side's.
+  pair.old_side.data.run("DELETE FROM _penstock.cutovers WHERE job = '" + pair.old_side.job + "'");
+  const cutover_result lost = pair.cutover("--rollback");
+  CHECK(lost.status == 2);
+  CHECK_THAT(lost.err, mentions("that its `_penstock.cutovers` lacks"));
+}
+
+TEST_CASE("the jobs must agree on the buckets, even if they rename another column") {
+  if (!has_both_servers())
+    return;
+  pair_trial pair{{.rules = {{"account", "bucket = 'user_id % 4'\nrename = { n = 'total' }"}},
+                   .reverse_rules = {{"account", "bucket = 'id % 4'\nrename = { total = 'n' }"}}}};
+  pair.new_side.data.run("ALTER TABLE account RENAME COLUMN n TO total");
+  REQUIRE(pair.command(pair.old_side, "check").status == 0);
+  require_untouched(pair, pair.cutover(), 2, "different buckets");
+}
+
+TEST_CASE("a hook that hangs after the decision is ended, and run again by the next cut-over") {
+  if (!has_both_servers())
+    return;
+  pair_trial pair;
+  pair.get_ready();
+  pair.fail("publish");
+  CHECK(pair.cutover().outcome == "failed");
+  pair.hold("publish");
+  pair.patience = "300ms";
+  const cutover_result late = pair.cutover();
+  CHECK(late.status == 3);
+  CHECK_THAT(late.err, mentions("`patience` for a hook is over"));
+  pair.release("publish");
+  pair.patience = "60s";
+  CHECK(pair.cutover().status == 0);
+  CHECK(pair.trail().ends_with("committed done"));
+  CHECK(pair.take_hook_calls().back() == "resume old new main:0,main:1,main:2,main:3");
 }
 
 TEST_CASE("a cut-over that is killed at any step is finished or aborted by the next") {
@@ -423,6 +458,7 @@ TEST_CASE("a forced rollback applies what the stream has while the new side is d
   CHECK(pair.cutover("--rollback").status == 0);
   CHECK(pair.owners(pair.new_side) == all_old);
   REQUIRE(pair.catches_up(pair.old_side));
+  CHECK_THAT(pair.cutover().err, mentions("no comparison of all rows"));
   CHECK(pair.differences(pair.old_side) == lines{R"(extra {"id":"3"})"});
 }
 

@@ -115,7 +115,9 @@ void pair_trial::write_job_file(const pair_side& from, const pair_side& to) {
     for (const char* hook : {"stop", "publish", "resume"})
       text += fmt::format("{0} = ['sh', 'hook', '{0}']\n", hook);
   }
-  for (const auto& [table, rest] : terms_.rules)
+  auto rules = is_forward ? terms_.rules : terms_.reverse_rules;
+  rules.insert(terms_.rules.begin(), terms_.rules.end());
+  for (const auto& [table, rest] : rules)
     text += fmt::format("[[tables]]\nfrom = '{0}.{2}'\nto = '{1}.{2}'\n{3}\n", from.data.name(),
                         to.data.name(), table, rest);
   // An earlier command may be reading it.

@@ -18,6 +18,8 @@ struct pair_terms {
   lines definitions{"CREATE TABLE account (id INT PRIMARY KEY, user_id INT NOT NULL, n INT)"};
   /// For each table, the rest of its rule in both jobs.
   std::map<std::string, std::string> rules{{"account", "bucket = 'user_id % 4'"}};
+  /// Those that are different in the reverse job.
+  std::map<std::string, std::string> reverse_rules;
   bool colours = false;
   /// Of each side.
   int partitions = colours ? 1 : 3;
