@@ -3,14 +3,53 @@
 #include "app/enrolment.hpp"
 #include "app/preflight.hpp"
 #include "app/report.hpp"
+#include "connectors/source_tables.hpp"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
+#include <set>
 
 namespace penstock {
 namespace {
+
+void require_columns(const feeder& from, const expression& formula) {
+  for (const std::string& name : formula.columns())
+    if (from.definition && !from.definition->find_column(name) &&
+        !from.by->origin_value(name, from.name))
+      throw failure{
+          {from.by->location,
+           fmt::format("an expression names column {}, which {} lacks", name, describe(from)),
+           "its rows could not be routed", "give the source's name of the column"}};
+}
+
+/// A run would find these out only at the first row.
+void check_against_sources(const job& plan, const catalog& tables) {
+  if (plan.sources.empty() ||
+      std::ranges::all_of(tables.rules(), [](const rule& by) { return by.placement.empty(); }))
+    return;
+  const source_tables sources{plan.sources, plan.name, tables};
+  std::set<const feeder*> all;
+  std::set<const feeder* const*> lists;
+  for (const table* bound : tables.tables())
+    if (const feeder_list own = sources.feeders_of(*bound); lists.insert(own.data()).second)
+      all.insert(own.begin(), own.end());
+
+  for (const feeder* from : all) {
+    const rule& by = *from->by;
+    for (const auto& formula : {by.where, by.sync.value_or(bucketing{}).formula,
+                                by.shards ? std::optional{by.shards->formula} : std::nullopt})
+      if (formula)
+        require_columns(*from, *formula);
+  }
+  for (const feeder* from : sources.feeders().strays())
+    if (from->by->is_spare_copy(from->name))
+      throw failure{
+          {from->by->location,
+           fmt::format("the global table {} is not in the copy that is applied", describe(*from)),
+           "its rows would go nowhere", "correct `global`, or give the table a rule of its own"}};
+}
 
 std::vector<std::string> other_unique_keys(const table& bound) {
   std::vector<std::string> names;
@@ -32,6 +71,12 @@ exit_status check_command(const invocation& call) {
       if (job.passed() && each.read_checkpoints().empty())
         std::ignore = first_places(job, each);
     });
+  for (const job_target& each : job.targets)
+    if (job.passed())
+      job.attempt({}, [&] { check_against_sources(*job.plan, *each.tables); });
+  if (job.plan && job.plan->sync && !job.plan->sync->reverse.empty())
+    std::ranges::move(preflight{job.plan->sync->reverse}.problems,
+                      std::back_inserter(job.problems));
   job.probe_markers();
   print_problems(job.problems);
 

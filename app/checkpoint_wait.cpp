@@ -13,6 +13,8 @@ namespace penstock {
 namespace {
 
 constexpr std::chrono::milliseconds look_interval{20};
+/// Until then, a job that has just been started shows why its last run stopped.
+constexpr std::chrono::milliseconds time_to_claim{8000};
 
 checkpoint_map read_lowest(const checkpoint_wait& wait) {
   std::vector<checkpoint_map> by_target;
@@ -45,7 +47,8 @@ checkpoint_map await_all(const checkpoint_wait& wait, std::string_view goal, Tes
     if (backlog < std::exchange(least_backlog, std::min(backlog, least_backlog)))
       moved_at = pace::clock::now();
     const std::string& stopped = stored[*late].stopped;
-    if (!stopped.empty() || pace::clock::now() > moved_at + wait.patience)
+    if (pace::clock::now() >
+        moved_at + (stopped.empty() ? wait.patience : std::min(wait.patience, time_to_claim)))
       throw failure{{.where = to_string(*late),
                      .what = fmt::format("job {} has not reached {} here{}{}", wait.job->plan->name,
                                          goal, stopped.empty() ? "" : ": ", stopped),

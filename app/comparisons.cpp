@@ -17,6 +17,21 @@ extent_of_check extent_of(const verify_options& options) {
   throw failure{{.what = std::move(what), .effect = "nothing was compared", .fix = std::move(fix)}};
 }
 
+/// An older job file knows of no owner, and would undo what users have written on the other side.
+void require_same_buckets(const job_target& each) {
+  const auto buckets_of = [](std::span<const rule> rules) {
+    std::set<std::string> all;
+    for (const rule& by : rules)
+      if (by.placement.contains("bucket"))
+        all.insert(by.placement.at("bucket"));
+    return all;
+  };
+  if (each.history && !buckets_of(each.history->rules).empty() &&
+      buckets_of(each.history->rules) != buckets_of(each.rules))
+    refuse("the job syncs both ways, and this file lacks its [sync] or its buckets",
+           "give the job file that the job runs with");
+}
+
 /// Reading needs no unique index, and a table that another tool loaded may well have duplicates.
 void assume_key(table_schema& definition, const rule& by) {
   unique_key assumed;
@@ -93,6 +108,8 @@ void comparisons::open(const job_target& each, const verify_options& options, pu
   for (diagnostic& problem : opened.asked.problems)
     if (job.targets.size() > 1)
       problem.what = fmt::format("target {}: {}", each.address.name, problem.what);
+  if (aim != purpose::reading)
+    require_same_buckets(each);
   if (aim == purpose::writing) {
     std::ranges::move(each.link->check(*opened.asked.about.tables),
                       std::back_inserter(job.problems));

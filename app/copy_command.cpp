@@ -68,11 +68,24 @@ void check_job(preflight& job, const copy_options& options) {
                             .level = severity::warning});
 }
 
+bool is_never_copied(const bucketing& terms, sync_side sources) {
+  return terms.owner != tenure::by_bucket && terms.is_owned_by(opposite(sources), {}, {});
+}
+
 void open_copies(preflight& job, const copy_options& options, const pace& time,
                  std::list<target_copy>& copies) {
   for (job_target& each : job.targets) {
     target_copy& opened = copies.emplace_back(*job.plan, each, options, time);
     std::ranges::copy(opened.asked.problems, std::back_inserter(job.problems));
+    for (const table_pair& pair : opened.asked.pairs)
+      if (job.plan->sync &&
+          is_never_copied(pair.destination().buckets->terms, job.plan->sync->role.side))
+        job.problems.push_back(
+            {.what =
+                 fmt::format("the target's side owns table {}", to_string(pair.destination().name)),
+             .effect = "its rows are read and counted, and not written",
+             .fix = "to fill it, first give it to the sources' side with `owner`",
+             .level = severity::warning});
     if (opened.journal.is_spare())
       refuse(fmt::format("another command is copying to target {} with this `state_dir`",
                          each.address.name),
@@ -92,8 +105,10 @@ void open_copies(preflight& job, const copy_options& options, const pace& time,
 void copy_all(preflight& job, std::list<target_copy>& copies, verify_gauge& gauge) {
   for (target_copy& one : copies) {
     one.asked.time.persist([&] {
-      if (job.extents && one.each->read_checkpoints().empty())
-        record_start(job, *one.each, present_ends(job, *one.each));
+      if (job.extents)
+        record_start(job, *one.each,
+                     one.each->read_checkpoints().empty() ? present_ends(job, *one.each)
+                                                          : checkpoint_map{});
       one.each->link->prepare();
     });
   }

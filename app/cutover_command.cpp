@@ -107,6 +107,9 @@ public:
     } catch (const failure& trouble) {
       problems_.push_back(trouble.problem());
       outcome_ = steps_.last().is_finished() || options_->dry_run ? "refused" : "failed";
+      if (outcome_ == "failed")
+        warn("the move is unfinished",
+             "its buckets may be closed on both sides until `penstock cutover` has run again");
     }
   }
 
@@ -194,7 +197,11 @@ private:
       return fmt::format("aborted; the {} side has its buckets again\n{}", to_string(opposite(to_)),
                          pause);
     if (outcome_ == "unchanged")
-      return fmt::format("those buckets are on the {} side; nothing moves\n", to_string(to_));
+      return fmt::format("nothing moves; the new side owns {}\n{}",
+                         steps_.last().moved.empty() ? "no bucket" : in_short(steps_.last().moved),
+                         options_->percent ? "--percent rounds down to whole buckets, and lowers "
+                                             "the share only with --rollback\n"
+                                           : "");
     if (outcome_ != "planned")
       return {};
     return fmt::format(

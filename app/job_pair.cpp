@@ -48,9 +48,17 @@ void job_pair::check_settings() const {
       reverse.sync->role.side != sync_side::new_side)
     refuse(where, "this is not the reverse of job " + forward.name,
            fmt::format(R"(write reverse_of = "{}" under its [sync])", forward.name));
-  if (reverse.sync->role.colours != terms().role.colours || reverse.buckets() != forward.buckets())
-    refuse(where, "the two jobs differ in their `echoes`, buckets or units",
-           "give both the same `echoes`, `buckets`, `bucket` and `unit`");
+  if (reverse.sync->role.colours != terms().role.colours)
+    refuse(where, "the two jobs differ in their `echoes`", "give both the same");
+  std::vector<bucket> odd;
+  std::ranges::set_symmetric_difference(forward.buckets(), reverse.buckets(),
+                                        std::back_inserter(odd));
+  if (!odd.empty())
+    refuse(where,
+           fmt::format(
+               "only one of the two jobs has bucket {}{}", to_string(bucket_set{odd.front()}),
+               odd.front().number == bucket::rest ? ", that of the tables without `bucket`" : ""),
+           "give both a rule for each table, with the same `buckets`, `bucket` and `unit`");
   require_among(forward.sources, reverse.targets, "targets");
   require_among(forward.targets, reverse.sources, "sources");
   require_among(reverse.sources, forward.targets, "targets");

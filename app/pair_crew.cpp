@@ -8,6 +8,7 @@
 #include "core/text.hpp"
 #include "migration/id_counters.hpp"
 #include "migration/switch_gates.hpp"
+#include "migration/way_back.hpp"
 #include "state/folders.hpp"
 #include "state/node_identity.hpp"
 
@@ -135,13 +136,15 @@ void pair_crew::check_readiness(sync_side to, const bucket_set& moved_then) {
       require_full_comparison(asked);
     time_.persist([&] { refuse_ids_on_both_sides(asked, moved_then); });
   }
-  const auto generates = [](const job_target& each) { return generates_keys(*each.tables); };
-  if (to == old_side || std::ranges::none_of(jobs_->open(old_side).targets, generates))
+  if (to == old_side)
     return;
-  for (const job_target& each : jobs_->open(new_side).targets) {
+
+  const preflight& reverse = jobs_->open(new_side);
+  for (const job_target& each : reverse.targets) {
     time_.persist([&] {
-      source_tables sources{jobs_->plan_of(new_side).sources, each.job_name, *each.tables};
-      refuse_ids_among_sources(sources, *each.tables);
+      inquiry asked{{*reverse.plan, each.address, each.job_name, each.tables}, time_};
+      require_way_back(asked);
+      refuse_ids_among_sources(asked.sides.sources(), *each.tables);
     });
   }
 }

@@ -160,6 +160,9 @@ std::string verdict_line(const json& result) {
   for (const json& entry : result.at("tables"))
     rows += entry.at("source_rows").is_null() ? 0 : entry.at("source_rows").get<std::int64_t>();
   const std::string scope = result.at("scope");
+  if (result.contains("side"))
+    parts.push_back(
+        fmt::format("only what the {} side owns was compared", cell_of(result.at("side"))));
   return fmt::format("{}: {}{}{} of {}", cell_of(result.at("verdict")), fmt::join(parts, ", "),
                      parts.empty() ? "" : "; ",
                      scope == "all"
@@ -212,9 +215,8 @@ std::vector<std::string> allowance_lines(const json& result) {
     lines.resize(tables_in_text + 1);
   }
   if (result.contains("side"))
-    lines.push_back(
-        fmt::format("any table: rows that the {} side does not own; verify the other job for those",
-                    cell_of(result.at("side"))));
+    lines.emplace_back("any table: rows that the target's side owns, though they are counted; "
+                       "verify the other job");
   return lines;
 }
 

@@ -106,7 +106,7 @@ table_name as_table(const setting& given, const std::string& text) {
   return *name;
 }
 
-const std::string& as_target(const setting& given, const std::string& name, const job& plan) {
+std::string as_target(const setting& given, const std::string& name, const job& plan) {
   if (std::ranges::count(plan.targets, name, &endpoint::name) == 0)
     given.refuse(
         "names no target of this job",

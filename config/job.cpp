@@ -19,6 +19,7 @@ partitioning job::spread() const {
 
 std::vector<std::string> job::source_names() const {
   std::vector<std::string> names;
+  names.reserve(sources.size());
   for (const endpoint& each : sources)
     names.push_back(each.name);
   for (const stream_config& stream : streams) {

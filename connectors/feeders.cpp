@@ -175,8 +175,10 @@ void feeder_map::add_spare(feeder from, const table_schema& definition, const ca
     return other.by == from.by && other.name.table == from.name.table && other.definition &&
            !other.by->is_spare_copy(other.name);
   });
-  if (applied == all_.end())
+  if (applied == all_.end()) {
+    strays_.push_back(&all_.emplace_back(std::move(from)));
     return;
+  }
   const feeder& twin = *applied;
   feeder& added = all_.emplace_back(std::move(from));
   find_key(added, *tables.first_destination(*twin.by, twin.name), definition);

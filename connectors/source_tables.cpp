@@ -61,9 +61,9 @@ std::string describe(const feeder& from) {
   return from.name.source + ":" + to_string(from.name);
 }
 
-source_tables::source_tables(std::span<const endpoint> sources, const std::string& job_name,
+source_tables::source_tables(std::span<const endpoint> sources, std::string job_name,
                              const catalog& tables)
-    : addresses_{sources.begin(), sources.end()}, job_name_{job_name}, tables_{&tables} {
+    : addresses_{sources.begin(), sources.end()}, job_name_{std::move(job_name)}, tables_{&tables} {
   connect();
   const auto names = sources | std::views::transform(&endpoint::name);
   at_source([&] {
@@ -169,7 +169,7 @@ rows_by_table source_tables::find(keys_by_table wanted, search how) {
   }
   take_wanted(std::exchange(given, {}), wanted, found);
 
-  std::map<const void*, keys_by_table> by_list;
+  std::map<const feeder* const*, keys_by_table> by_list;
   for (auto& [destination, keys] : wanted)
     if (!keys.empty())
       by_list[feeders_of(*destination).data()][destination] = std::move(keys);

@@ -28,8 +28,7 @@ enum class search : std::uint8_t {
 /// kind is then `busy`, or `failure`.
 class source_tables final : public origin {
 public:
-  source_tables(std::span<const endpoint> sources, const std::string& job_name,
-                const catalog& tables);
+  source_tables(std::span<const endpoint> sources, std::string job_name, const catalog& tables);
   /// The same feeders over new connections, for another thread.
   source_tables(const source_tables& other);
   source_tables& operator=(const source_tables&) = delete;

@@ -69,6 +69,9 @@ public:
   /// Of the stream, as far as the last message shows.
   [[nodiscard]] virtual type_reliance reliance() const { return type_reliance::none; }
 
+  /// Whether the old image of an update is sure to have every column that changed.
+  [[nodiscard]] virtual bool names_all_changes() const { return false; }
+
   /// Whether the producer may send a large value that did not change as empty or NULL.
   [[nodiscard]] virtual bool blanks_lobs() const { return false; }
 };

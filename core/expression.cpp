@@ -64,6 +64,21 @@ std::strong_ordering compare(const operand& one, const operand& other) {
   return doubled(one) <=> doubled(other);
 }
 
+/// No column has a type here, and as text 9 would come after 10.
+std::strong_ordering order(const operand& one, const operand& other) {
+  const auto left = plain_decimal(as_text(one));
+  const auto right = plain_decimal(as_text(other));
+  if (!left || !right)
+    return compare(one, other);
+  if (left->starts_with('-') != right->starts_with('-'))
+    return right->starts_with('-') <=> left->starts_with('-');
+  const auto magnitude = [](const std::string& digits) {
+    return std::pair{std::min(digits.find('.'), digits.size()), digits};
+  };
+  return left->starts_with('-') ? magnitude(*right) <=> magnitude(*left)
+                                : magnitude(*left) <=> magnitude(*right);
+}
+
 whole_number calculate(kind sort, whole_number one, whole_number other) {
   whole_number result = 0;
   if (sort >= kind::divide) {
@@ -97,7 +112,7 @@ std::string take_characters(kind sort, std::span<const operand> arguments) {
   if (sort != kind::substr)
     return sort == kind::left ? cut(text, 0, count) : cut(text, length - count, length);
   const whole_number first = count < 0 ? length + count : count - 1;
-  if (first < 0 || first >= length)
+  if (first < whole_number{} || length <= first)
     return "";
   return cut(text, first,
              arguments.size() > 2 ? first + std::min(as_number(arguments[2]), length) : length);
@@ -112,7 +127,7 @@ std::int32_t hash_as_string(const std::string& text) {
 
 std::int32_t hash_as_long(whole_number number) {
   if (number < std::numeric_limits<std::int64_t>::min() ||
-      number > std::numeric_limits<std::uint64_t>::max())
+      number > whole_number{std::numeric_limits<std::uint64_t>::max()})
     refuse("gives java_long_hash a number of more than 64 bits");
   const auto bits = static_cast<std::uint64_t>(number);
   return static_cast<std::int32_t>(bits ^ (bits >> 32U));
@@ -132,10 +147,10 @@ operand operate(const expression_node& node, std::span<const operand> arguments)
     return truth(std::is_eq(compare(first, last)) == (node.sort == kind::equal));
   case kind::less:
   case kind::at_least:
-    return truth(std::is_lt(compare(first, last)) == (node.sort == kind::less));
+    return truth(std::is_lt(order(first, last)) == (node.sort == kind::less));
   case kind::greater:
   case kind::at_most:
-    return truth(std::is_gt(compare(first, last)) == (node.sort == kind::greater));
+    return truth(std::is_gt(order(first, last)) == (node.sort == kind::greater));
   case kind::negation:
     return truth(as_number(first) == 0);
   case kind::substr:
@@ -199,9 +214,11 @@ operand value_of(const expression_node& node, std::span<const value> inputs) {
     return {};
   default:
     std::array<operand, 3> arguments;
-    for (std::size_t index = 0; index < nodes.size(); ++index)
-      if (is_null(arguments.at(index) = value_of(nodes[index], inputs)))
+    for (std::size_t index = 0; index < nodes.size(); ++index) {
+      arguments.at(index) = value_of(nodes[index], inputs);
+      if (is_null(arguments.at(index)))
         return {};
+    }
     return operate(node, std::span{arguments}.first(nodes.size()));
   }
 }

@@ -41,7 +41,9 @@ std::string take_quoted(std::string_view text, std::size_t& at) {
   const std::size_t start = at;
   std::string contents;
   for (++at; at < text.size(); ++at) {
-    if (text[at] == mark && (++at == text.size() || text[at] != mark))
+    const bool is_mark = text[at] == mark;
+    at += is_mark ? 1 : 0;
+    if (is_mark && (at == text.size() || text[at] != mark))
       return contents;
     contents += text[at];
   }
@@ -198,7 +200,7 @@ private:
     } else if (is_denied) {
       stumble("`in`");
     }
-    return is_denied ? node_of(negation, std::move(made)) : made;
+    return is_denied ? node_of(negation, std::move(made)) : std::move(made);
   }
 
   expression_node sum() { return chain(&parser::product, {{"+", add}, {"-", subtract}}); }

@@ -62,11 +62,11 @@ const table* placer::find_table(const event& given, image which, decoder& format
   return known->second;
 }
 
-bucket placer::find_bucket(const event& given, decoder& format) {
+bucket placer::find_bucket(const event& given, image which, decoder& format) {
   const bucketing& terms = path_.by->sync.value();
   if (!terms.formula)
     return terms.find({});
-  return work_out("bucket", *terms.formula, given, image::before, format,
+  return work_out("bucket", *terms.formula, given, which, format,
                   [&](const auto& inputs) { return terms.find(inputs); });
 }
 
@@ -75,12 +75,16 @@ value placer::read(const std::string& name, const event& given, image which, dec
   if (auto mark = path_.by->origin_value(name, source_))
     return value{scratch = std::move(*mark)};
   const auto renamed = path_.by->target_column(name);
-  const auto index = renamed ? path_.destination->find_column(*renamed) : std::nullopt;
+  const table& destination = *path_.destination;
+  const std::size_t index = destination.find_column(renamed.value_or("")).value_or(max_columns);
+  // Taking the new value for the old would leave the row behind in its old place.
+  const bool needs_old = which == image::before && given.updates && !format.names_all_changes() &&
+                         !destination.key().has_column(index);
   for (const bool is_after : {which == image::after, which != image::after}) {
     const field* sent = find_field(is_after ? given.after : given.before, name);
-    if (sent == nullptr)
+    if (sent == nullptr || (is_after && needs_old))
       continue;
-    const column& slot = index ? path_.destination->columns[*index] : stand_in_for(*sent);
+    const column& slot = index < max_columns ? destination.columns[index] : stand_in_for(*sent);
     if (const value cell = format.read(*sent, slot, scratch); cell.is_known())
       return canonical(slot, cell, scratch);
   }

@@ -20,8 +20,8 @@ public:
 
   /// Null if the row is filtered, or belongs on other targets.
   [[nodiscard]] const table* find_table(const event& given, image which, decoder& format);
-  /// That of the row before the change. Requires the rule's `sync`.
-  [[nodiscard]] bucket find_bucket(const event& given, decoder& format);
+  /// Requires the rule's `sync`.
+  [[nodiscard]] bucket find_bucket(const event& given, image which, decoder& format);
 
   [[nodiscard]] const table_name& source() const { return source_; }
 

@@ -40,8 +40,9 @@ row key_image(const table& target, const row_key& key) {
 const char* explain_doubt(const edit& wanted) {
   if (wanted.removes)
     return "it was deleted, and only the source can tell if that stands";
-  return wanted.writes ? "the message left out values, which only the source has"
-                       : "it was changed while a cut-over had paused its bucket";
+  return wanted.writes
+             ? "the message left out values, which only the source has"
+             : "it was changed in a paused bucket, or moved to a bucket of the other side";
 }
 
 void overlay(held_row& record, const row& newer) {
@@ -116,19 +117,18 @@ private:
       edit& wanted = entry.wanted;
       const auto stored = rows.find(entry.key);
       const bool is_stored = stored != rows.end();
-      if (!is_stored && wanted.removes && !wanted.writes) {
-        // Nothing is locked where there is no row, so a user may be inserting it now.
-        wanted.removes = false;
-        if (held.contains(entry.key))
-          store_->erase_held(*target_, shelf::rows, {&entry.key, 1});
+      // Nothing is locked where there is no row, so a user may be inserting it now.
+      const bool is_protected = is_stored ? protects(stored->second) : !wanted.writes;
+      if (!is_protected && !(wanted.writes && protects(wanted.image)))
+        continue;
+      if (is_stored != wanted.writes ||
+          (is_stored && wanted.image.over(stored->second) != stored->second)) {
+        give_up(*guarded_.insert(entry.key).first, "the target's side owns the row");
         continue;
       }
-      if (!(is_stored && protects(stored->second)) && !(wanted.writes && protects(wanted.image)))
-        continue;
-      if (is_stored && wanted.writes && wanted.image.over(stored->second) == stored->second)
-        wanted.writes = false;
-      else
-        give_up(*guarded_.insert(entry.key).first, "the target's side owns the row");
+      wanted.removes = wanted.writes = false;
+      if (held.contains(entry.key))
+        store_->erase_held(*target_, shelf::rows, {&entry.key, 1});
     }
     return pending_.size() == keys.size();
   }

@@ -69,7 +69,8 @@ void router::route(const event& given, decoder& format, std::vector<routed>& cha
                 "check which producer wrote the message");
   placer& places = source.places.value();
   const table* to = places.find_table(given, placer::image::after, format);
-  const bool may_move = !given.before.empty() && given.action != event::kind::remove;
+  const bool may_move =
+      (given.updates || !given.before.empty()) && given.action != event::kind::remove;
   const table* from = may_move ? places.find_table(given, placer::image::before, format) : to;
   if (from != to && from != nullptr)
     convert(mapping_for(source, *from), *from, passage::leaves, given, format, changes);
@@ -78,9 +79,12 @@ void router::route(const event& given, decoder& format, std::vector<routed>& cha
             format, changes);
 }
 
-std::pair<const bucketing*, bucket> router::find_bucket(const event& given, decoder& format) {
+router::row_buckets router::find_buckets(const event& given, decoder& format) {
   source_table& source = look_up(given);
-  return {&source.path.value().by->sync.value(), source.places.value().find_bucket(given, format)};
+  placer& places = source.places.value();
+  return {&source.path.value().by->sync.value(),
+          places.find_bucket(given, placer::image::before, format),
+          places.find_bucket(given, placer::image::after, format)};
 }
 
 void router::convert(mapping& source, const table& destination, passage way, const event& given,

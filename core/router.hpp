@@ -35,9 +35,14 @@ public:
   /// `wants` accepts. Throws `failure`.
   void route(const event& given, decoder& format, std::vector<routed>& changes);
 
-  /// The rule's terms, and the row's bucket. Requires the same, and a job that syncs both ways.
-  [[nodiscard]] std::pair<const bucketing*, bucket> find_bucket(const event& given,
-                                                                decoder& format);
+  struct row_buckets {
+    const bucketing* terms = nullptr;
+    bucket before;
+    bucket after;
+  };
+
+  /// Requires the same, and a job that syncs both ways.
+  [[nodiscard]] row_buckets find_buckets(const event& given, decoder& format);
 
   /// Things that an operator should hear of, each said once.
   [[nodiscard]] std::vector<std::string> take_notices() { return std::exchange(notices_, {}); }

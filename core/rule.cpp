@@ -37,10 +37,7 @@ bool blends(const rule& by, const std::string& templates) {
     return true;
   if (by.applied_copy)
     return false;
-  // Shards have either one name on servers of their own, or names of their own.
-  if (is_glob(by.from.database))
-    return lacks("{db}");
-  return by.spans_sources && lacks("{source}");
+  return (is_glob(by.from.database) && lacks("{db}")) || (by.spans_sources && lacks("{source}"));
 }
 
 } // namespace

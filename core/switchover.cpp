@@ -27,6 +27,8 @@ void switchover::recover() {
     crew_->announce(sync_side::new_side, state());
     last_.is_forced = false;
     take(done, "the new side is closed");
+  } else if (last_.is_forced) {
+    force_back();
   } else {
     abort("its process ended");
   }
@@ -56,20 +58,24 @@ std::optional<diagnostic> switchover::move(sync_side to, bucket_set moving) {
   return std::nullopt;
 }
 
-void switchover::force_back() {
+bucket_set switchover::forced_buckets() const {
   bucket_set moving = last_.moved;
-  if (!last_.is_finished())
+  if (last_.step != done && last_.step != aborted)
     moving.insert(last_.moving.begin(), last_.moving.end());
+  return moving;
+}
+
+void switchover::force_back() {
   last_ = {.sequence = last_.sequence,
            .to = sync_side::old_side,
-           .moving = std::move(moving),
-           .moved = last_.moved};
+           .moving = forced_buckets(),
+           .moved = last_.moved,
+           .is_forced = true};
   take(stopping, "forced");
   crew_->start_jobs(last_);
   crew_->run(stop, last_, last_.to);
   std::ignore = crew_->try_to_announce(sync_side::new_side, state(last_.moving));
   crew_->drain_reverse();
-  last_.is_forced = true;
   commit();
 }
 
@@ -124,7 +130,7 @@ void switchover::finish() {
   if (last_.is_forced)
     crew_->cut_off_reverse(state());
   else // First, or the echoes of the other side's writes would look like writes in the pause.
-    crew_->announce(last_.from(), state());
+    hand_over();
   crew_->announce(last_.to, state());
   reopen(last_.to);
   if (last_.is_forced && crew_->try_to_announce(sync_side::new_side, state()))
@@ -139,6 +145,18 @@ void switchover::abort(std::string why) {
     reopen(last_.from());
   }
   take(aborted, std::move(why));
+}
+
+void switchover::hand_over() {
+  try {
+    crew_->announce(last_.from(), state());
+  } catch (const overtaken&) {
+    throw;
+  } catch (const failure&) { // A server that stays paused need not keep the other side shut.
+    crew_->announce(last_.to, state());
+    reopen(last_.to);
+    throw;
+  }
 }
 
 void switchover::reopen(sync_side owner) {

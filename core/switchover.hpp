@@ -61,6 +61,8 @@ public:
   [[nodiscard]] std::optional<diagnostic> move(sync_side to, bucket_set moving);
   /// Gives everything to the old side, whatever the new one does.
   void force_back();
+  /// Those that this would move.
+  [[nodiscard]] bucket_set forced_buckets() const;
 
   [[nodiscard]] const move_entry& last() const { return last_; }
 
@@ -72,6 +74,7 @@ private:
   void commit();
   void finish();
   void abort(std::string why);
+  void hand_over();
   void reopen(sync_side owner);
 
   switch_crew* crew_;

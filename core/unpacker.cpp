@@ -154,7 +154,7 @@ void unpacker::route_event(const event& given, router& to) {
 void unpacker::route_owned(const event& given, router& to, gatekeeper& keeper) {
   if (!to.wants(given))
     return;
-  const auto [terms, rows] = to.find_bucket(given, *format_);
+  const auto [terms, rows, later_rows] = to.find_buckets(given, *format_);
   // Buckets go by their markers alone: a producer that repeats itself must repeat the echoes too.
   const bool is_coloured = keeper.now().is_coloured;
   if (is_coloured && terms->owner != tenure::by_bucket)
@@ -173,7 +173,7 @@ void unpacker::route_owned(const event& given, router& to, gatekeeper& keeper) {
   }
   const std::size_t first = routed_.size();
   to.route(given, *format_, routed_);
-  if (decided != gatekeeper::ruling::stray)
+  if (decided == gatekeeper::ruling::applies && keeper.judge(*terms, later_rows) == decided)
     return;
   // Writing it could undo a write on the other side, and dropping it would lose it after an abort.
   for (auto& [destination, entry] : std::span{routed_}.subspan(first)) {

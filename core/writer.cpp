@@ -113,8 +113,14 @@ std::int64_t writer::retry_table(const table& target, std::optional<hold_reason>
     for (const held_row& record : page)
       keys.push_back(record.key);
     transaction_scope scope{*store_, std::array{&target}};
-    const auto result =
-        write_held_rows(*store_, target, store_->lock_held(target, shelf::rows, keys));
+    const auto guard = store_->lock_guard();
+    std::vector<held_row> records = store_->lock_held(target, shelf::rows, keys);
+    // A forced rollback leaves records behind, which are older than what users have written since.
+    std::erase_if(records, [&](const held_row& record) {
+      return guard && target.buckets->terms.owner != tenure::both &&
+             guard->protects(*target.buckets, record.wanted.image).value_or(true);
+    });
+    const auto result = write_held_rows(*store_, target, std::move(records));
     scope.commit();
     released += result.superseded;
     return true;

@@ -58,11 +58,6 @@ private:
 
 } // namespace
 
-bool generates_keys(const catalog& tables) {
-  return std::ranges::any_of(tables.tables(),
-                             [](const table* each) { return has_generated_key(*each); });
-}
-
 void refuse_ids_on_both_sides(inquiry& asked, const bucket_set& moved) {
   series_book series{asked.sides.sources()};
   const id_series here = asked.sides.link().reader().generated_ids();

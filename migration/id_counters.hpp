@@ -15,7 +15,4 @@ void refuse_ids_among_sources(source_tables& sources, const catalog& tables);
 /// Has the target generate no id that a source has used, even for a row that is gone.
 void advance_ids(inquiry& asked, const bucket_set& moving);
 
-/// Whether any of the tables generates a part of its row key.
-[[nodiscard]] bool generates_keys(const catalog& tables);
-
 } // namespace penstock

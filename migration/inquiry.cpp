@@ -46,6 +46,10 @@ diagnostic explain_stray(const feeder& from, const catalog& tables) {
   const table_name name = tables.destination(*from.by, from.name);
   const std::string route =
       fmt::format("the source's {} goes to {}", to_string(from.name), to_string(name));
+  if (from.by->is_spare_copy(from.name))
+    return skipped(
+        from, fmt::format("the global table {} is not in the copy that is applied", describe(from)),
+        "create it there, or give it a rule of its own");
   const auto is_it = [&](const table_schema& each) {
     return tables.names().fold(each.name) == name;
   };
@@ -91,6 +95,10 @@ const table_pair* inquiry::find_pair(const table_name& name) const {
 }
 
 std::vector<mismatch> inquiry::compare_keys(const keys_by_table& keys, search how) {
+  // Where two tables may have one key, the stream may have put one's row over the other's.
+  const auto is_disjoint = [](const rule& by) { return !by.shards || by.disjoint; };
+  if (!std::ranges::all_of(about.tables->rules(), is_disjoint))
+    how = search::everywhere;
   if (how == search::likely_first)
     sample_sources(*this, keys);
 

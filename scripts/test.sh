@@ -37,6 +37,10 @@ done <<<"$example"
 
 real_chain
 real_chain --kill --schemas
+for migration in merge new-ids rehash; do
+    echo "The migration $migration"
+    "$scripts/migrate.sh" "$migration" --small || (($? == skipped))
+done
 echo "Chaos"
 "$scripts/chaos.sh" --faults 20 || (($? == skipped))
 echo "All tests passed."

@@ -26,6 +26,8 @@ public:
 
   [[nodiscard]] value read(const field& given, const column& target, std::string& scratch) override;
 
+  [[nodiscard]] bool names_all_changes() const override { return true; }
+
 private:
   bool add_events(json_value root, event_list& found) override;
 

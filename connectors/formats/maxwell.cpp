@@ -61,6 +61,7 @@ public:
   }
 
   [[nodiscard]] type_reliance reliance() const override { return type_reliance::types; }
+  [[nodiscard]] bool names_all_changes() const override { return true; }
 
 private:
   bool add_events(json_value root, event_list& found) override {

@@ -42,6 +42,9 @@ TEST_CASE("conditions treat NULL as SQL does") {
   CHECK(result("a not in (1, null)", value{"2"}) == "NULL");
   CHECK(result("not (a > 9 and a < 10)", value{"9.5"}) == "0");
   CHECK(result("coalesce(a, 0) % 4") == "0");
+  for (const char* text : {"'9' < '10'", "'-10' < '-9.5'", "'-0.1' < 0", "'1.25' < '1.5'",
+                           "'2031-04-02' < '2031-10-01'", "'007' != '7'"})
+    CHECK(result(text) == "1");
 }
 
 TEST_CASE("an expression is refused rather than guessed at") {

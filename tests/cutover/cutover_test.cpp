@@ -134,6 +134,22 @@ TEST_CASE("the jobs must agree on the buckets, even if they rename another colum
   require_untouched(pair, pair.cutover(), 2, "different buckets");
 }
 
+TEST_CASE("no user moves while the reverse job could not bring the changes back") {
+  if (!has_both_servers())
+    return;
+  const auto [renames, refusal] =
+      GENERATE(std::pair{"n = 'total'", "has no column total"},
+               std::pair{"n = 'user_id', user_id = 'n'", "not as and where"});
+  pair_trial pair{
+      {.reverse_rules = {
+           {"account", std::string{"bucket = 'user_id % 4'\nrename = { "} + renames + " }"}}}};
+  pair.get_ready();
+  for (int id = 100; id < 120; ++id)
+    pair.old_side.data.run("INSERT INTO account VALUES (" + std::to_string(id) + ", 1, 2)");
+  REQUIRE(pair.catches_up(pair.old_side));
+  require_untouched(pair, pair.cutover(), 2, refusal);
+}
+
 TEST_CASE("a hook that hangs after the decision is ended, and run again by the next cut-over") {
   if (!has_both_servers())
     return;

@@ -71,6 +71,29 @@ TEST_CASE("a NULL or negative shard key stops the stream and the copy") {
   }
 }
 
+TEST_CASE("an update that does not show its old shard stops the stream") {
+  resharded_trial job{"sqlite"};
+  job.streams["west"] = "{ files = ['west'], format = 'debezium' }";
+  job.publish(
+      job.west,
+      R"({"op":"u","source":{"db":"shop","table":"t"},"before":{"id":3},"after":{"id":3,"user":0,"n":0}})");
+  const ending done = job.command("run --until-end");
+  CHECK(done.status == 3);
+  CHECK_THAT(done.err, Contains("full row images"));
+}
+
+TEST_CASE("the changed keys show a row that the stream has put over another shard's") {
+  resharded_trial job{"sqlite"};
+  job.rules.resize(job.rules.find("disjoint"));
+  for (int id = 100; id < 400; ++id) {
+    job.east.run(fmt::format("INSERT INTO t VALUES ({}, 0, 0)", id));
+    job.publish(job.east, insert("t", order(id, R"("0")")));
+  }
+  job.west.run("INSERT INTO t VALUES (399, 0, 0)");
+  CHECK(job.command("run --until-end").status == 0);
+  CHECK_THAT(job.command("verify --changed").out, Contains("1 duplicated"));
+}
+
 TEST_CASE("rows of two shards with one key are both kept, or held, and never overwritten") {
   for (const std::string& engine : engines()) {
     CAPTURE(engine);
@@ -83,7 +106,7 @@ TEST_CASE("rows of two shards with one key are both kept, or held, and never ove
     job.target.run("CREATE TABLE keyed (id INT NOT NULL, user INT, n INT, at VARCHAR(9) NOT NULL, "
                    "PRIMARY KEY (at, id))");
     const auto send_to = [&](const std::string& table, const std::string& keys) {
-      job.rules = "[[tables]]\nfrom = 'SHOP.t'\nto = 'NEW." + table + "'\n" + keys;
+      job.rules = fmt::format("[[tables]]\nfrom = 'SHOP.t'\nto = 'NEW.{}'\n{}", table, keys);
     };
 
     send_to("keyed", "origin = { at = '{source}' }");
