@@ -11,6 +11,9 @@
 namespace penstock {
 namespace {
 
+/// The target spends a tenth less on a row than with 4,000, and no less with more.
+constexpr std::size_t copy_chunk_rows = 10'000;
+
 endpoint default_target(const std::string& job_name, const setting& root) {
   endpoint target = parse_url("sqlite:" + job_name + ".db", root.file().folder());
   target.name = "default";
@@ -48,6 +51,7 @@ job read_job(document& file) {
   keys.read("verify",
             [&](const setting& given) { result.verify = read_verify(given, keys.has("sources")); });
   result.copy = result.verify;
+  result.copy.chunk_rows = copy_chunk_rows;
   keys.read("copy", [&](const setting& given) { read_copy(given, result.copy); });
   if (!keys.has("tables"))
     file.report(file.root().source().begin, "the job has no [[tables]] rule",

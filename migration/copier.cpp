@@ -18,14 +18,24 @@ namespace {
 
 constexpr std::chrono::seconds saving_interval{1};
 constexpr std::size_t held_page_rows = 500;
+constexpr std::size_t chunk_bytes = std::size_t{4} << 20U;
 constexpr const char* sweep_label = "copy";
+
+/// Roughly, as the table declares it.
+std::size_t widest_row(const table& of) {
+  constexpr std::size_t least_column_bytes = 32;
+  std::size_t bytes = 0;
+  for (const column& slot : of.columns)
+    bytes += slot.is_lob ? chunk_bytes
+                         : std::max(slot.holds_number() ? 0 : slot.width, least_column_bytes);
+  return bytes;
+}
 
 /// Each side is read by itself, and the target's only to remove rows.
 inquiry& arrange(inquiry& asked, bool replaces) {
   for (table_pair& pair : asked.pairs) {
     pair.how = table_pair::method::lookups;
-    if (std::ranges::none_of(pair.destination().columns, &column::is_lob))
-      pair.page_rows = asked.about.plan.verify.chunk_rows;
+    pair.page_rows = std::max(pair.page_rows, chunk_bytes / widest_row(pair.destination()));
     if (!replaces || !pair.comparison.operations.deletes)
       pair.sides.pop_back();
   }
