@@ -157,8 +157,8 @@ rows_by_table source_tables::find(keys_by_table wanted, search how) {
   std::map<const feeder*, std::vector<row_key>> likely;
   for (auto& [destination, keys] : wanted) {
     sort_and_thin(keys);
-    for (const feeder* from : how == search::likely_first ? feeders_->likely(*destination)
-                                                          : std::vector<const feeder*>{})
+    for (const feeder* from :
+         how != search::everywhere ? feeders_->likely(*destination) : std::vector<const feeder*>{})
       std::ranges::copy(keys, std::back_inserter(likely[from]));
   }
   rows_by_table found;
@@ -171,7 +171,7 @@ rows_by_table source_tables::find(keys_by_table wanted, search how) {
 
   std::map<const feeder* const*, keys_by_table> by_list;
   for (auto& [destination, keys] : wanted)
-    if (!keys.empty())
+    if (!keys.empty() && how != search::likely_only)
       by_list[feeders_of(*destination).data()][destination] = std::move(keys);
   for (keys_by_table& rest : std::views::values(by_list)) {
     std::vector<row_key> keys;
@@ -182,6 +182,12 @@ rows_by_table source_tables::find(keys_by_table wanted, search how) {
     take_wanted(std::exchange(given, {}), rest, found);
   }
   return found;
+}
+
+void source_tables::expect_rows(const table& destination, const table_name& source) {
+  for (const feeder* from : feeders_of(destination))
+    if (from->name.table == source.table && from->name.source == source.source)
+      feeders_->note_rows(destination, *from);
 }
 
 void source_tables::fetch(const feeder& from, std::span<const row_key> keys, rows_by_table& found) {

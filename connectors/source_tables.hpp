@@ -20,7 +20,8 @@ using keys_by_table = std::map<const table*, std::vector<row_key>>;
 /// Where to look for a row of a rule with shards.
 enum class search : std::uint8_t {
   everywhere,
-  likely_first ///< It may overlook that a second table has the key.
+  likely_first, ///< It may overlook that a second table has the key.
+  likely_only   ///< Requires `expect_rows` for every table that may have the key.
 };
 
 /// Reads rows from a job's `[sources]`, and sends them through the same rules as the stream's.
@@ -47,6 +48,8 @@ public:
   /// As `read`, with or without an index. Requires each feeder's `definition`.
   [[nodiscard]] rows find(const table& destination, std::span<const row_key> keys);
   [[nodiscard]] rows_by_table find(keys_by_table wanted, search how);
+  /// Makes the source's table a likely one for the destination.
+  void expect_rows(const table& destination, const table_name& source);
   /// Adds rows that were read from the feeder, or from a table that is defined as `like` is.
   void route(const feeder& from, std::span<const row> stored, rows_by_table& found,
              const table* like = nullptr);

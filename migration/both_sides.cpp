@@ -22,6 +22,14 @@ void add_rows(const table& destination, std::vector<row> stored, origin::rows& f
   }
 }
 
+std::optional<write_guard> read_guard(target& link) {
+  try {
+    return link.store().lock_guard();
+  } catch (const outage&) { // The connection has idled for as long as the sources took.
+    return link.store().lock_guard();
+  }
+}
+
 /// A lax server stores 31 February, and then finds no such day.
 bool is_impossible_date(const column& slot, std::string_view text) {
   if (slot.type != column_type::date && slot.type != column_type::datetime)
@@ -123,7 +131,7 @@ void both_sides::leave_out_foreign(const table& destination, const origin::rows&
     return std::ranges::none_of(sources_.feeders_of(destination),
                                 [&](const feeder* from) { return from->is_origin_of(each.key); });
   });
-  const auto guard = destination.buckets ? link_->store().lock_guard() : std::nullopt;
+  const auto guard = destination.buckets ? read_guard(*link_) : std::nullopt;
   if (!guard)
     return;
 

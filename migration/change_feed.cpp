@@ -27,7 +27,7 @@ public:
       throw failure{*given.problem};
     for (const parcel::message& entry : given.messages) {
       try {
-        route(entry.payload);
+        route(entry.payload, news);
       } catch (const failure&) {
         news.gap = fmt::format("its message at offset {} does not give its keys", entry.at.offset);
       }
@@ -38,12 +38,16 @@ public:
   }
 
 private:
-  void route(std::string_view message) {
+  void route(std::string_view message, key_news& news) {
     for (const event& next : format_->decode(message)) {
+      const std::size_t first = changes_.size();
       if (!next.has_row())
         review(next);
       else if (router_.wants(next))
         router_.route(next, *format_, changes_);
+      for (const router::routed& each : std::span{changes_}.subspan(first))
+        news.routes.emplace(each.destination, table_name{std::string{next.database},
+                                                         std::string{next.table}, source_});
     }
   }
 

@@ -9,6 +9,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <set>
 
 namespace penstock {
 
@@ -21,6 +22,8 @@ struct key_news {
   std::vector<changed_key> keys;
   /// Why the keys of some of the messages are unknown. Empty if none are.
   std::string gap;
+  /// Which source tables have changed rows of which destinations. A shadow log does not tell.
+  std::set<std::pair<const table*, table_name>> routes;
 };
 
 /// Tells which keys stretches of the stream have changed. It joins no group and writes nothing.

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <set>
 
 namespace penstock {
@@ -11,6 +12,19 @@ namespace {
 
 /// A key that changes often is compared once for each such window.
 constexpr std::size_t keys_in_a_window = 100'000;
+
+constexpr std::size_t most_tables_to_search = 64;
+
+/// A deleted key would be sought in thousands of tables. Its messages say which could have it.
+bool follows_routes(const inquiry& asked) {
+  const auto is_disjoint = [](const rule& by) { return !by.shards || by.disjoint; };
+  return std::ranges::all_of(asked.about.tables->rules(), is_disjoint) &&
+         !asked.about.plan.source_names().empty() &&
+         std::ranges::any_of(asked.pairs, [](const table_pair& pair) {
+           return pair.destination().model != nullptr &&
+                  pair.feeders.size() > most_tables_to_search;
+         });
+}
 
 diagnostic gap_in(const partition_id& partition, const std::string& why) {
   return {.where = to_string(partition),
@@ -22,7 +36,8 @@ diagnostic gap_in(const partition_id& partition, const std::string& why) {
 class window {
 public:
   window(inquiry& asked, docket& cases, const std::function<void()>& relieve)
-      : asked_{&asked}, cases_{&cases}, relieve_{&relieve}, marks_{asked.read_marks()} {}
+      : asked_{&asked}, cases_{&cases}, relieve_{&relieve}, marks_{asked.read_marks()},
+        follows_routes_{follows_routes(asked)} {}
 
   changed_keys_report run(const checkpoint_map& up_to) {
     stretch_map wanted;
@@ -32,7 +47,7 @@ public:
         gaps_[partition] = "the job was rewound, or messages had expired or were skipped";
     }
     try {
-      asked_->feed.value().recall(wanted, asked_->time, [&](const key_news& news) { take(news); });
+      follows_routes_ ? read(wanted) : recall(wanted);
       compare();
     } catch (const docket_is_full&) {
       report_.is_cut_short = true;
@@ -44,6 +59,19 @@ public:
 
 private:
   struct docket_is_full : std::exception {};
+
+  void recall(const stretch_map& wanted) {
+    asked_->feed.value().recall(wanted, asked_->time, [&](const key_news& news) { take(news); });
+  }
+
+  void read(const stretch_map& wanted) {
+    asked_->feed.value().read(wanted, asked_->time, [&](const key_news& news) {
+      for (const auto& route : news.routes)
+        if (routes_.insert(route).second)
+          asked_->sides.sources().expect_rows(*route.first, route.second);
+      take(news);
+    });
+  }
 
   void take(const key_news& news) {
     verified_mark& mark =
@@ -73,7 +101,8 @@ private:
     keys_by_table wanted;
     for (const auto& [destination, keys] : std::exchange(keys_, {}))
       wanted[destination] = {keys.begin(), keys.end()};
-    cases_->add(asked_->compare_keys(wanted, search::likely_first));
+    cases_->add(
+        asked_->compare_keys(wanted, follows_routes_ ? search::likely_only : search::likely_first));
     report_.keys_compared += static_cast<std::int64_t>(std::exchange(count_, 0));
     cases_->save();
     asked_->advance_marks(marks_, reached_);
@@ -85,8 +114,10 @@ private:
   docket* cases_;
   const std::function<void()>* relieve_;
   mark_map marks_;
+  bool follows_routes_;
   mark_map reached_;
   std::map<const table*, std::set<row_key>> keys_;
+  std::set<std::pair<const table*, table_name>> routes_;
   std::size_t count_ = 0;
   std::map<partition_id, std::string> gaps_;
   changed_keys_report report_;

@@ -114,7 +114,11 @@ public:
   }
 
   std::vector<row> read_rows(const table& of, std::span<const row_key> keys) override {
-    return rows_.read(of, keys, lock_mode::none);
+    try {
+      return rows_.read(of, keys, lock_mode::none);
+    } catch (const outage&) { // The server drops a connection that idles while others are asked.
+      return rows_.read(of, keys, lock_mode::none);
+    }
   }
 
   table_reader& reader() override { return reader_; }

@@ -94,6 +94,23 @@ TEST_CASE("the changed keys show a row that the stream has put over another shar
   CHECK_THAT(job.command("verify --changed").out, Contains("1 duplicated"));
 }
 
+TEST_CASE("among many tables, a changed key is sought where its messages came from") {
+  lines definitions;
+  for (int number = 0; number < 40; ++number)
+    definitions.push_back(
+        fmt::format("CREATE TABLE t{} (id INT PRIMARY KEY, user INT, n INT)", number));
+  sharded_trial job{"sqlite", "sqlite", definitions};
+  job.target.run("CREATE TABLE s0 (id INT PRIMARY KEY, user INT, n INT)");
+  job.more = "[[tables]]\nfrom = 'shop.t*'\nto = 's{shard}'\nshard = 'user % 1'\ndisjoint = true";
+  job.west.run("INSERT INTO t33 VALUES (1, 0, 0), (2, 0, 0)");
+  for (int id = 1; id <= 3; ++id)
+    job.folder.append("west", insert("t33", order(id, R"("0")")) + "\n");
+  job.folder.append("west", erase("t33", order(3, R"("0")")) + "\n");
+  CHECK(job.command("run --until-end").status == 0);
+  job.target.run("DELETE FROM s0 WHERE id = 2");
+  CHECK_THAT(job.command("verify --changed").out, Contains("1 missing; only the 3 changed keys"));
+}
+
 TEST_CASE("rows of two shards with one key are both kept, or held, and never overwritten") {
   for (const std::string& engine : engines()) {
     CAPTURE(engine);
