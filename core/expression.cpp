@@ -71,7 +71,7 @@ std::strong_ordering order(const operand& one, const operand& other) {
   if (!left || !right)
     return compare(one, other);
   if (left->starts_with('-') != right->starts_with('-'))
-    return right->starts_with('-') <=> left->starts_with('-');
+    return left->starts_with('-') ? std::strong_ordering::less : std::strong_ordering::greater;
   const auto magnitude = [](const std::string& digits) {
     return std::pair{std::min(digits.find('.'), digits.size()), digits};
   };

@@ -159,6 +159,20 @@ TEST_CASE("a unique value that moves to another row between two chunks is no con
   }
 }
 
+TEST_CASE("repair refuses a job file that has lost its [sync]") {
+  for (const std::string& engine : server_engines()) {
+    copy_trial job{engine};
+    job.fill_source();
+    const std::string one_way =
+        std::exchange(job.settings, job.settings + "[sync]\nreverse = 'back.toml'\n");
+    REQUIRE(job.command("copy").status == 0);
+    job.target.run("INSERT INTO t VALUES (99, 0)");
+    job.settings = one_way;
+    CHECK(job.command("repair", "--apply").status == 2);
+    CHECK(job.rows("t").back() == "99|0");
+  }
+}
+
 TEST_CASE("X1: chunks end where the server's collation says") {
   for (const std::string& engine : server_engines()) {
     copy_trial job{engine,
