@@ -89,6 +89,9 @@ TEST_CASE("the changed keys show a row that the stream has put over another shar
     job.east.run(fmt::format("INSERT INTO t VALUES ({}, 0, 0)", id));
     job.publish(job.east, insert("t", order(id, R"("0")")));
   }
+  // No sample of its first rows shows that this table has any for that shard.
+  job.west.run("WITH RECURSIVE n (i) AS (SELECT -200 UNION ALL SELECT i + 1 FROM n WHERE i < -1) "
+               "INSERT INTO t SELECT i, 1, 0 FROM n");
   job.west.run("INSERT INTO t VALUES (399, 0, 0)");
   CHECK(job.command("run --until-end").status == 0);
   CHECK_THAT(job.command("verify --changed").out, Contains("1 duplicated"));
