@@ -17,9 +17,7 @@ constexpr std::size_t most_tables_to_search = 64;
 
 /// A deleted key would be sought in thousands of tables. Its messages say which could have it.
 bool follows_routes(const inquiry& asked) {
-  const auto is_disjoint = [](const rule& by) { return !by.shards || by.disjoint; };
-  return std::ranges::all_of(asked.about.tables->rules(), is_disjoint) &&
-         !asked.about.plan.source_names().empty() &&
+  return asked.has_disjoint_shards() && !asked.about.plan.source_names().empty() &&
          std::ranges::any_of(asked.pairs, [](const table_pair& pair) {
            return pair.destination().model != nullptr &&
                   pair.feeders.size() > most_tables_to_search;

@@ -94,10 +94,14 @@ const table_pair* inquiry::find_pair(const table_name& name) const {
   return found == places_.end() ? nullptr : &pairs[found->second];
 }
 
+bool inquiry::has_disjoint_shards() const {
+  return std::ranges::all_of(about.tables->rules(),
+                             [](const rule& by) { return !by.shards || by.disjoint; });
+}
+
 std::vector<mismatch> inquiry::compare_keys(const keys_by_table& keys, search how) {
   // Where two tables may have one key, the stream may have put one's row over the other's.
-  const auto is_disjoint = [](const rule& by) { return !by.shards || by.disjoint; };
-  if (!std::ranges::all_of(about.tables->rules(), is_disjoint))
+  if (!has_disjoint_shards())
     how = search::everywhere;
   if (how == search::likely_first)
     sample_sources(*this, keys);

@@ -41,6 +41,9 @@ public:
     return about.only.covers(name, about.tables->names());
   }
 
+  /// Whether every rule with shards promises that no two of its tables share a key.
+  [[nodiscard]] bool has_disjoint_shards() const;
+
   /// Page by page, throttled, and through outages.
   [[nodiscard]] std::vector<mismatch> compare_keys(const keys_by_table& keys, search how);
   /// Never zero. It changes with the tables, the rules, and what is left uncompared.
