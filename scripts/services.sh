@@ -18,7 +18,7 @@ readonly scripts
 readonly state=${scripts%/*}/var/services
 # shellcheck disable=SC2034 # The servers' files read it.
 readonly cache=${XDG_CACHE_HOME:-$HOME/.cache}/penstock
-readonly all_servers=(kafka connect mariadb mysql)
+readonly all_servers=(kafka connect mariadb mysql opensearch)
 readonly start_seconds=180
 readonly unavailable=77
 
@@ -200,11 +200,11 @@ command_status() {
     local name
     for name in "${all_servers[@]}"; do
         if is_up "$name"; then
-            printf '%-8s up    %s\n' "$name" "$(address_of "$name")"
+            printf '%-10s up    %s\n' "$name" "$(address_of "$name")"
         elif daemon_running "$state/$name"; then
-            printf '%-8s running, but not answering\n' "$name"
+            printf '%-10s running, but not answering\n' "$name"
         else
-            printf '%-8s down\n' "$name"
+            printf '%-10s down\n' "$name"
         fi
     done
 }
