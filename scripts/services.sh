@@ -18,7 +18,7 @@ readonly scripts
 readonly state=${scripts%/*}/var/services
 # shellcheck disable=SC2034 # The servers' files read it.
 readonly cache=${XDG_CACHE_HOME:-$HOME/.cache}/penstock
-readonly all_servers=(kafka connect mariadb mysql opensearch)
+readonly all_servers=(kafka connect mariadb mysql opensearch hbase)
 readonly start_seconds=180
 readonly unavailable=77
 
