@@ -114,7 +114,10 @@ struct held_selection {
 [[nodiscard]] exit_status repair_command(const invocation& call, const verify_options& finding,
                                          const repair_options& options);
 [[nodiscard]] exit_status schema_create_command(const invocation& call,
-                                                const survey_options& options, bool apply);
+                                                const survey_options& options, bool apply,
+                                                bool defers_indexes);
+[[nodiscard]] exit_status schema_index_command(const invocation& call,
+                                               const survey_options& options, bool apply);
 [[nodiscard]] exit_status schema_diff_command(const invocation& call,
                                               const survey_options& options);
 [[nodiscard]] exit_status audit_command(const invocation& call, const survey_options& options);

@@ -101,8 +101,15 @@ private:
   void add_preparation() {
     CLI::App& schema = *app_.add_subcommand("schema", "Create or compare the tables of all shards");
     schema.require_subcommand(1);
-    add_survey(add(schema, "create", "Make the tables that the targets lack", [this] {
-      return schema_create_command(call_, survey_, apply_);
+    CLI::App& create =
+        add_survey(add(schema, "create", "Make the tables that the targets lack", [this] {
+          return schema_create_command(call_, survey_, apply_, defers_indexes_);
+        }));
+    create.add_flag("--apply", apply_, "Do it; without this, only print the DDL");
+    create.add_flag("--defer-indexes", defers_indexes_,
+                    "Leave plain indexes to `schema index`, for a faster copy");
+    add_survey(add(schema, "index", "Add the plain indexes that the targets' tables lack", [this] {
+      return schema_index_command(call_, survey_, apply_);
     })).add_flag("--apply", apply_, "Do it; without this, only print the DDL");
     add_survey(add(schema, "diff", "Compare the shards with each other, and with the targets",
                    [this] { return schema_diff_command(call_, survey_); }));
@@ -272,6 +279,7 @@ private:
   inspect_options inspect_;
   held_selection held_;
   bool apply_ = false;
+  bool defers_indexes_ = false;
 };
 
 } // namespace

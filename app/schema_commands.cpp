@@ -3,9 +3,11 @@
 #include "app/report.hpp"
 #include "app/survey.hpp"
 #include "core/text.hpp"
+#include "migration/late_indexes.hpp"
 #include "migration/schema_diff.hpp"
 
 #include <fmt/core.h>
+#include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
@@ -31,7 +33,8 @@ void warn(std::vector<diagnostic>& problems, const family& kin, const std::strin
     problems.push_back(problem);
 }
 
-building_plan plan_tables(const layout& on, std::vector<diagnostic>& problems) {
+building_plan plan_tables(const layout& on, bool defers_indexes,
+                          std::vector<diagnostic>& problems) {
   building_plan plan{&on};
   std::set<table_name> seen;
   std::set<std::string> databases;
@@ -48,7 +51,11 @@ building_plan plan_tables(const layout& on, std::vector<diagnostic>& problems) {
     if (absent.empty())
       continue;
 
-    const blueprint expected = on.expect(kin);
+    blueprint expected = on.expect(kin);
+    if (defers_indexes && defer_indexes(expected) > 0)
+      warn(problems, kin, "the plain indexes are left out",
+           "after the copy, and before any user reads the table, run `penstock schema index "
+           "--apply`");
     for (const std::string& loss : expected.losses)
       warn(problems, kin, loss, "");
     schema_diff shards;
@@ -90,6 +97,33 @@ void build(const building_plan& plan) {
   }
 }
 
+/// Returns the statements, and adds to the number of tables that needed any.
+std::vector<std::string> index_tables(const layout& on, bool apply, std::int64_t& tables) {
+  std::vector<std::string> all;
+  std::set<const table_schema*> seen;
+  for (const family& kin : on.families) {
+    const blueprint expected = on.expect(kin);
+    for (const table_name& name : kin.destinations) {
+      const table_schema* found = on.find(name);
+      if (found == nullptr || !on.covers(name) || !seen.insert(found).second)
+        continue;
+      const std::vector<std::string> statements = plan_indexes(on, expected, *found);
+      if (apply && !statements.empty())
+        build_indexes(on, expected, *found);
+      tables += statements.empty() ? 0 : 1;
+      all.insert(all.end(), statements.begin(), statements.end());
+    }
+  }
+  return all;
+}
+
+std::string as_script(const layout& on, const std::vector<std::string>& statements) {
+  if (statements.empty())
+    return {};
+  return fmt::format("-- target {}\n{}{};\n", printable(on.address.name),
+                     on.link.surveyor().script_settings(), fmt::join(statements, ";\n"));
+}
+
 void report_plans(const invocation& call, const survey& job,
                   const std::vector<building_plan>& plans, bool is_applied) {
   json result{
@@ -104,12 +138,8 @@ void report_plans(const invocation& call, const survey& job,
     if (call.json)
       result["targets"][name] = {
           {"created", plan.created}, {"existing", plan.existing}, {"statements", plan.statements}};
-    if (call.json || is_applied || plan.statements.empty())
-      continue;
-    text += fmt::format("-- target {}\n{}", printable(name),
-                        plan.on->link.surveyor().script_settings());
-    for (const std::string& statement : plan.statements)
-      text += statement + ";\n";
+    if (!call.json && !is_applied)
+      text += as_script(*plan.on, plan.statements);
   }
   result["created"] = created;
   result["existing"] = existing;
@@ -164,15 +194,15 @@ void report_groups(const invocation& call, const survey& job, const schema_diff&
 
 } // namespace
 
-exit_status schema_create_command(const invocation& call, const survey_options& options,
-                                  bool apply) {
+exit_status schema_create_command(const invocation& call, const survey_options& options, bool apply,
+                                  bool defers_indexes) {
   survey opened{call, options, {"not every table was created", "run it again"}};
   std::vector<building_plan> plans;
   if (opened.job.passed())
     opened.job.attempt({}, [&] {
       opened.minder.attend([&] {
         for (const layout& on : opened.targets)
-          plans.push_back(plan_tables(on, opened.job.problems));
+          plans.push_back(plan_tables(on, defers_indexes, opened.job.problems));
       });
     });
   if (!opened.job.passed())
@@ -182,6 +212,32 @@ exit_status schema_create_command(const invocation& call, const survey_options& 
   if (apply)
     opened.minder.attend([&] { std::ranges::for_each(plans, build); });
   report_plans(call, opened, plans, apply);
+  return exit_status::done;
+}
+
+exit_status schema_index_command(const invocation& call, const survey_options& options,
+                                 bool apply) {
+  survey opened{call, options, {"not every index was built", "run it again"}};
+  opened.check_designs();
+  if (!opened.job.passed())
+    return give_up(call, opened.job.problems);
+  print_problems(opened.job.problems);
+
+  json result{{"applied", apply}, {"tables", 0}, {"targets", json::object()}};
+  std::string text;
+  std::int64_t tables = 0;
+  opened.minder.attend([&] {
+    for (const layout& on : opened.targets) {
+      const std::vector<std::string> statements = index_tables(on, apply, tables);
+      result["targets"][on.address.name] = {{"statements", statements}};
+      if (!apply)
+        text += as_script(on, statements);
+    }
+  });
+  result["tables"] = tables;
+  text += fmt::format("{} {}\n", apply ? "indexed" : "-- with --apply, this indexes",
+                      count_of(tables, "table"));
+  print_result(call, std::move(result), opened.job.problems, text);
   return exit_status::done;
 }
 

@@ -32,6 +32,12 @@ public:
   /// Statements that create the table, and its database. Requires an adapted blueprint.
   [[nodiscard]] virtual std::vector<std::string> creation(const blueprint& plan,
                                                           const table_name& name) = 0;
+  /// Statements that add these indexes, none of them unique, to a table that is there.
+  [[nodiscard]] virtual std::vector<std::string>
+  indexing(std::span<const blueprint::index> /*added*/, const table_name& /*name*/) {
+    return {};
+  }
+
   /// Lines that a script needs before those.
   [[nodiscard]] virtual std::string script_settings() const = 0;
   /// A column as ALTER TABLE takes it, without its name.

@@ -38,7 +38,7 @@ void errand_runner::advance(time_point now, bool may_claim, bool in_a_hurry,
     crew_->claim(on_, std::move(drafts));
     return;
   }
-  if (!in_a_hurry && now < last_save_ + save_interval)
+  if (!in_a_hurry && now < last_save_ + save_interval && !books_->has_passed_marker(on_, saved_))
     return;
   if (auto progress = books_->progress(on_);
       progress != saved_ || now >= last_save_ + check_interval) {

@@ -118,6 +118,14 @@ std::vector<claimed_progress> ledger::progress(target_id on) const {
   return all;
 }
 
+bool ledger::has_passed_marker(target_id on, std::span<const claimed_progress> earlier) const {
+  return std::ranges::any_of(earlier, [&](const claimed_progress& entry) {
+    const auto found = partitions_.find(entry.owner->partition);
+    return entry.reached && found != partitions_.end() && found->second.windows.contains(on) &&
+           found->second.windows.at(on).passage().epoch() > entry.reached->passage.epoch();
+  });
+}
+
 bool ledger::awaits(target_id on) const {
   return std::ranges::any_of(std::views::values(partitions_), [&](const account& books) {
     return books.windows.contains(on) && !books.windows.at(on).empty();

@@ -50,6 +50,10 @@ public:
 
   /// One entry for each claim that the target has taken.
   [[nodiscard]] std::vector<claimed_progress> progress(target_id on) const;
+  /// Whether one of those has passed a cut-over's marker since `earlier`. Writers wait for that.
+  [[nodiscard]] bool has_passed_marker(target_id on,
+                                       std::span<const claimed_progress> earlier) const;
+
   /// Whether a checkpoint waits for that target.
   [[nodiscard]] bool awaits(target_id on) const;
   [[nodiscard]] std::vector<partition_id> partitions() const;

@@ -29,26 +29,13 @@ std::string column_trait(const table_surveyor& speller, column_spec spec) {
   return shape.has_default && !spec.default_value ? text + " DEFAULT (...)" : text;
 }
 
-std::string index_subject(const blueprint::index& of) {
-  constexpr std::array kinds{"primary key", "unique key", "index", "full-text index",
-                             "spatial index"};
-  std::vector<std::string> parts;
-  for (const blueprint::index::part& part : of.parts) {
-    std::string& text = parts.emplace_back(part.column.empty() ? "..." : ascii_lower(part.column));
-    if (part.prefix > 0 && of.sort != blueprint::index::kind::spatial)
-      text += fmt::format("({})", part.prefix);
-  }
-  return fmt::format("{} ({})", kinds.at(static_cast<std::size_t>(of.sort)),
-                     fmt::join(parts, ", "));
-}
-
 traits traits_of(const blueprint& plan, const table_surveyor& speller, bool has_plain_indexes) {
   traits all;
   for (const blueprint::field& each : plan.fields)
     all["column " + ascii_lower(each.spec.shape.name)] = column_trait(speller, each.spec);
   for (const blueprint::index& each : plan.indexes)
     if (each.is_unique() || has_plain_indexes)
-      all[index_subject(each)];
+      all[describe(each)];
   return all;
 }
 
@@ -71,6 +58,19 @@ std::vector<schema_difference> compare(const blueprint& found, const blueprint& 
 }
 
 } // namespace
+
+std::string describe(const blueprint::index& of) {
+  constexpr std::array kinds{"primary key", "unique key", "index", "full-text index",
+                             "spatial index"};
+  std::vector<std::string> parts;
+  for (const blueprint::index::part& part : of.parts) {
+    std::string& text = parts.emplace_back(part.column.empty() ? "..." : ascii_lower(part.column));
+    if (part.prefix > 0 && of.sort != blueprint::index::kind::spatial)
+      text += fmt::format("({})", part.prefix);
+  }
+  return fmt::format("{} ({})", kinds.at(static_cast<std::size_t>(of.sort)),
+                     fmt::join(parts, ", "));
+}
 
 void schema_diff::compare_sources(const layout& on, const family& kin) {
   const blueprint model = on.sources.read_blueprint(kin.model);

@@ -6,6 +6,9 @@
 
 namespace penstock {
 
+/// `index (user_id)`.
+[[nodiscard]] std::string describe(const blueprint::index& of);
+
 struct schema_difference {
   /// `table`, `column cents` or `index (user_id)`.
   std::string subject;

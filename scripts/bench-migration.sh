@@ -71,8 +71,9 @@ dump_and_load() {
 }
 
 create_and_copy() {
-    penstock schema create forward.toml --apply
+    penstock schema create forward.toml --defer-indexes --apply
     penstock copy forward.toml
+    penstock schema index forward.toml --apply
 }
 
 # timed VARIABLE COMMAND...
@@ -160,8 +161,9 @@ measure_copy() {
 
     say "penstock copy"
     timed copy_ms create_and_copy
+    penstock schema diff forward.toml
     check_checksum "$checksum"
-    record_speed "schema create and copy" "$1" "$copy_ms"
+    record_speed "create, copy and index" "$1" "$copy_ms"
     [[ -n $dump_ms ]] || return 0
     percent=$((dump_ms * 100 / copy_ms))
     judge $((percent >= least_speed_percent)) \
@@ -170,7 +172,7 @@ measure_copy() {
 
 # measure_cutover ROWS
 measure_cutover() {
-    local verify_ms gap_ms pause_ms
+    local verify_ms gap_ms pause_ms longest_ms round pauses=()
     say "run, verify and cutover, while the client writes"
     # Only now, since the new side has nothing to send back before it owns a bucket.
     start_connectors shop shop.orders new
@@ -180,22 +182,31 @@ measure_cutover() {
     start_job forward.toml
     timed verify_ms verify_equal forward.toml
     await_writes old 500
-    cutover --percent 100
-    await_writes new 500
+    # One pause is mostly chance: where in its polling the producer is when a marker is written.
+    for round in 1 2 3 4 5; do
+        if ((round > 1)); then
+            cutover --rollback
+            await_writes old 500
+        fi
+        cutover --percent 100
+        pauses+=("$paused_ms")
+        await_writes new 500
+    done
     stop_client
     check_acknowledged_writes
     check_checksum "$(checksum_of old)"
     stop_jobs
 
     gap_ms=$(longest_gap_ms)
-    pause_ms=$((paused_ms > gap_ms ? paused_ms : gap_ms))
+    pause_ms=$(printf '%s\n' "${pauses[@]}" | sort --numeric-sort | sed --quiet 3p)
+    longest_ms=$(printf '%s\n' "${pauses[@]}" "$gap_ms" | sort --numeric-sort | tail --lines=1)
     record_speed verify "$1" "$verify_ms"
-    record paused_ms "$paused_ms ms"
+    record paused_ms "${pauses[*]}"
     record "the client's longest gap" "$gap_ms ms"
-    judge $((pause_ms < most_pause_ms)) "writes stopped for $pause_ms ms; under $most_pause_ms"
+    judge $((longest_ms < most_pause_ms)) "writes stopped for at most $longest_ms ms; under $most_pause_ms"
     if [[ -n $first_rows ]]; then
         judge $((pause_ms <= first_pause_ms)) \
-            "no longer than the $first_pause_ms ms at $first_rows rows"
+            "the median of $pause_ms ms is no longer than the $first_pause_ms ms at $first_rows rows"
     else
         first_rows=$1 first_pause_ms=$pause_ms
     fi

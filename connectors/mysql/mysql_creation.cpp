@@ -5,6 +5,7 @@
 #include "core/text.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <array>
 
@@ -78,6 +79,22 @@ std::string mysql_creation(const blueprint& plan, const table_name& name) {
       "CREATE TABLE IF NOT EXISTS {} (\n  {}\n) ENGINE=InnoDB CHARSET={} COLLATE={}{}",
       mysql_dialect().name_of(name), fmt::join(items, ",\n  "), quote(plan.charset),
       quote(plan.collation), plan.options);
+}
+
+std::vector<std::string> mysql_indexing(std::span<const blueprint::index> added,
+                                        const table_name& name) {
+  const std::string start = "ALTER TABLE " + mysql_dialect().name_of(name) + " ADD ";
+  std::vector<std::string> statements;
+  std::vector<std::string> plain;
+  for (const blueprint::index& each : added) {
+    if (each.sort == blueprint::index::kind::plain)
+      plain.push_back(spell(each));
+    else
+      statements.push_back(start + spell(each));
+  }
+  if (!plain.empty())
+    statements.push_back(fmt::format("{}{}", start, fmt::join(plain, ", ADD ")));
+  return statements;
 }
 
 } // namespace penstock

@@ -126,6 +126,11 @@ std::vector<std::string> mysql_surveyor::creation(const blueprint& plan, const t
           mysql_creation(plan, name)};
 }
 
+std::vector<std::string> mysql_surveyor::indexing(std::span<const blueprint::index> added,
+                                                  const table_name& name) {
+  return mysql_indexing(added, name);
+}
+
 std::vector<reference> mysql_surveyor::list_references() {
   return ask_references(
       "SELECT table_schema, table_name, column_name, referenced_table_schema, "

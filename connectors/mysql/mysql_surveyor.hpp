@@ -13,6 +13,8 @@ public:
   blueprint read_blueprint(const table_schema& of) override;
   void adapt(blueprint& plan) override;
   std::vector<std::string> creation(const blueprint& plan, const table_name& name) override;
+  std::vector<std::string> indexing(std::span<const blueprint::index> added,
+                                    const table_name& name) override;
   std::vector<reference> list_references() override;
   std::vector<std::string> weigh(const column& of, const key_part& part,
                                  std::span<const std::string_view> texts) override;

@@ -46,6 +46,27 @@ TEST_CASE("schema create keeps what a table has, under the rule's names and with
   CHECK_THAT(job.command("schema create --apply").out, mentions("created 0 tables; 1 there"));
 }
 
+TEST_CASE("indexes that schema create defers are missed by diff, and built once by schema index") {
+  const std::string engine = GENERATE(from_range(server_engines()));
+  sharded_trial job{
+      engine,
+      engine,
+      {"CREATE TABLE notes (code INT PRIMARY KEY, n INT AUTO_INCREMENT, tag INT UNIQUE, "
+       "a INT, b TEXT, KEY counted (n), KEY by_a (a), KEY by_both (a, b(3)), FULLTEXT words (b))"}};
+  job.rules = "[[tables]]\nfrom = 'SHOP.notes'\nto = 'NEW.notes'\ndisjoint = true";
+  const auto definition = [&] { return job.target.run("SHOW CREATE TABLE notes").at(0); };
+  CHECK_THAT(job.command("schema create --defer-indexes --apply").err, mentions("schema index"));
+  CHECK_THAT(definition(), mentions("UNIQUE KEY") && mentions("counted") && !mentions("by_"));
+  CHECK(job.command("schema diff").status == 1);
+
+  job.target.run("ALTER TABLE notes ADD KEY made_by_hand (a)");
+  CHECK_THAT(job.command("schema index").out, mentions("ADD KEY `by_both`") && !mentions("by_a"));
+  CHECK_THAT(definition(), !mentions("by_both"));
+  CHECK_THAT(job.command("schema index --apply").out, mentions("indexed 1 table"));
+  CHECK(job.command("schema diff").status == 0);
+  CHECK_THAT(job.command("schema index --apply").out, mentions("indexed 0 tables"));
+}
+
 TEST_CASE("schema create makes a table that generates new ids, between any engines") {
   const std::string source_engine = GENERATE(from_range(engines()));
   sharded_trial job{source_engine, GENERATE(from_range(engines())), {}};
