@@ -1,13 +1,13 @@
 # shellcheck shell=bash source-path=SCRIPTDIR/.. disable=SC2034 # services.sh reads the variables.
-# HBase: ZooKeeper, a master and a region server, on the local file system. It speaks HBase's
-# own RPC only: there is no REST server.
+# HBase: ZooKeeper, a master and a region server, on the local file system. The REST server in
+# front of them is a stand-in, RestGateway.java.
 
 source "${scripts:?}/services/java.sh"
 
-# ZooKeeper, the master, and the region server.
-ports=(18081 18082 18083)
-packages=(default-jre-headless maven)
-address=hbase://127.0.0.1:${ports[1]}
+# ZooKeeper, the master, the region server, and REST.
+ports=(18081 18082 18084 18080)
+packages=(curl default-jre-headless maven)
+address=hbase://127.0.0.1:${ports[3]}
 java_command hbase
 
 download() {
@@ -48,6 +48,7 @@ END
 import java.io.File;
 import org.apache.hadoop.hbase.HBaseConfiguration;
 import org.apache.hadoop.hbase.LocalHBaseCluster;
+import org.apache.hadoop.hbase.client.ConnectionFactory;
 import org.apache.hadoop.hbase.zookeeper.MiniZooKeeperCluster;
 import org.apache.hadoop.metrics2.lib.DefaultMetricsSystem;
 
@@ -64,7 +65,8 @@ class Standalone {
             while (!cluster.getMaster(0).isInitialized()) {
                 Thread.sleep(100);
             }
-            new File("ready").createNewFile();
+            var connection = ConnectionFactory.createConnection(configuration);
+            RestGateway.start(connection, cluster.getRegionServer(0), ${ports[3]});
             cluster.join();
         } catch (Throwable error) {
             error.printStackTrace();
@@ -73,6 +75,13 @@ class Standalone {
     }
 }
 END
+}
+
+# The runtime's package has the compiler's class, though not the javac command.
+compile() {
+    rm -rf classes
+    "${java[@]}" com.sun.tools.javac.Main -proc:none -d classes \
+        Standalone.java "$scripts"/services/Rest*.java
 }
 
 initialize() {
@@ -86,15 +95,15 @@ launch() {
         java+=("--add-opens=java.base/$package=ALL-UNNAMED")
     done
     configure
+    compile
     # After a crash the master would wait for the old sessions to expire. It needs nothing there.
     rm -rf zookeeper
-    rm -f ready
     # Of two class paths, the last counts.
-    start_daemon "${java[@]}" --class-path "config:$(jar_folder hbase)/*" \
-        -Djava.io.tmpdir="$PWD/tmp" Standalone.java
+    start_daemon "${java[@]}" --class-path "config:classes:$(jar_folder hbase)/*" \
+        -Djava.io.tmpdir="$PWD/tmp" Standalone
 }
 
-# No small client speaks its RPC, so the launcher says when the master has initialized.
+# The port opens only once the master has initialized.
 answers() {
-    [[ -e ${state:?}/hbase/ready ]] && : <>"/dev/tcp/127.0.0.1/${ports[1]}"
+    curl --silent --fail --noproxy '*' --max-time 5 "http://127.0.0.1:${ports[3]}/version/cluster"
 }
