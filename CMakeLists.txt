@@ -14,9 +14,9 @@ endfunction()
 
 penstock_folder(core PUBLIC fmt::fmt absl::flat_hash_map absl::flat_hash_set
                      PRIVATE absl::strings simdjson::simdjson utf8cpp PkgConfig::xxhash
-                             nlohmann_json::nlohmann_json ZLIB::ZLIB)
+                             nlohmann_json::nlohmann_json ZLIB::ZLIB OpenSSL::Crypto)
 penstock_folder(config PUBLIC penstock_core
-                       PRIVATE PkgConfig::toml PkgConfig::uriparser PkgConfig::edlib absl::strings
+                       PRIVATE PkgConfig::toml PkgConfig::uriparser PkgConfig::edlib PkgConfig::xxhash absl::strings
                                absl::time)
 penstock_folder(state PUBLIC penstock_core PRIVATE PkgConfig::rocksdb PkgConfig::xxhash)
 
@@ -26,12 +26,19 @@ penstock_folder(connectors/formats PUBLIC penstock_config PRIVATE ${format_libra
 penstock_folder(connectors/file PUBLIC penstock_config PRIVATE ZLIB::ZLIB)
 penstock_folder(connectors/kafka PUBLIC penstock_config
                                  PRIVATE PkgConfig::rdkafka PkgConfig::xxhash spdlog::spdlog)
-penstock_folder(connectors/sql PUBLIC penstock_config
-                               PRIVATE nlohmann_json::nlohmann_json OpenSSL::Crypto)
+penstock_folder(connectors/records PUBLIC penstock_config nlohmann_json::nlohmann_json
+                                   PRIVATE OpenSSL::Crypto)
+penstock_folder(connectors/sql PUBLIC penstock_records)
 penstock_folder(connectors/mysql PUBLIC penstock_sql PRIVATE ${MYSQL_CONNECTOR})
 penstock_folder(connectors/sqlite PUBLIC penstock_sql PRIVATE PkgConfig::sqlite)
-penstock_folder(connectors PUBLIC penstock_formats penstock_file penstock_kafka penstock_mysql
-                                  penstock_sqlite
+penstock_folder(connectors/http PUBLIC penstock_config PRIVATE CURL::libcurl)
+penstock_folder(connectors/store PUBLIC penstock_formats penstock_sqlite)
+penstock_folder(connectors/elasticsearch PUBLIC penstock_store penstock_http)
+penstock_folder(connectors/hbase PUBLIC penstock_elasticsearch)
+penstock_folder(connectors/jsonl PUBLIC penstock_store penstock_kafka)
+penstock_folder(connectors/lua PUBLIC penstock_core PRIVATE PkgConfig::lua)
+penstock_folder(connectors PUBLIC penstock_file penstock_hbase penstock_jsonl penstock_lua
+                                  penstock_mysql
                            PRIVATE CURL::libcurl)
 
 penstock_folder(migration PUBLIC penstock_connectors penstock_state

@@ -64,6 +64,19 @@ void alter(const job_target& each, const std::vector<std::string>& statements) {
   }
 }
 
+/// They know the types better than a message does. If they are away, the message will do.
+void learn_from_sources(preflight& job, const job_target& unfit) {
+  if (!unfit.tables->names().is_schemaless)
+    return;
+  const std::vector<diagnostic> earlier = std::exchange(job.problems, {});
+  job.reach_sources();
+  for (job_target& each : job.targets)
+    each.link = each.open();
+  job.presume_tables();
+  job.problems = earlier;
+  unfit.link->prepare();
+}
+
 bool rebind(preflight& job, run_status& status) {
   const std::vector<diagnostic> earlier = std::exchange(job.problems, {});
   job.bind_tables();
@@ -92,6 +105,7 @@ bool adapt_to_targets(preflight& job, run_status& status, node_report self, stop
       unfit.link = unfit.open();
       if (!shares_partitions && was_replaced(unfit, status))
         return false;
+      learn_from_sources(job, unfit);
       alter(unfit, status.statements);
       for (job_target& each : job.targets) // The servers may have dropped them meanwhile.
         each.link = each.open();

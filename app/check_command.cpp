@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "core/text.hpp"
 #include <algorithm>
 #include <set>
 
@@ -24,6 +25,26 @@ void require_columns(const feeder& from, const expression& formula) {
            "its rows could not be routed", "give the source's name of the column"}};
 }
 
+/// Up to the first script, which may give any column.
+void require_inputs(const feeder& from) {
+  const std::span<const filter> filters = from.by->filters;
+  for (std::size_t index = 0; index < filters.size() && !filters[index].kind.starts_with("lua");
+       ++index) {
+    std::set<std::string> names;
+    for (const column& slot : from.definition.value().columns)
+      names.insert(ascii_lower(follow(filters.first(index), slot.name).name.value_or("")));
+    for (const column& made : products_of(filters.first(index)))
+      names.insert(ascii_lower(made.name));
+    for (const std::string& name : filters[index].inputs)
+      if (!names.contains(ascii_lower(name)))
+        throw failure{{filters[index].location,
+                       fmt::format("the filter names column {}, which the rows of {} lack there",
+                                   name, describe(from)),
+                       "they could not be written",
+                       "give the name that the column has at that filter"}};
+  }
+}
+
 /// A run would find these out only at the first row.
 void check_against_sources(const job& plan, const catalog& tables) {
   if (plan.sources.empty() ||
@@ -38,10 +59,12 @@ void check_against_sources(const job& plan, const catalog& tables) {
 
   for (const feeder* from : all) {
     const rule& by = *from->by;
-    for (const auto& formula : {by.where, by.sync.value_or(bucketing{}).formula,
+    for (const auto& formula : {by.where, by.has_parent, by.sync.value_or(bucketing{}).formula,
                                 by.shards ? std::optional{by.shards->formula} : std::nullopt})
       if (formula)
         require_columns(*from, *formula);
+    if (from->definition)
+      require_inputs(*from);
   }
   for (const feeder* from : sources.feeders().strays())
     if (from->by->is_spare_copy(from->name))

@@ -17,6 +17,10 @@ extent_of_check extent_of(const verify_options& options) {
   throw failure{{.what = std::move(what), .effect = "nothing was compared", .fix = std::move(fix)}};
 }
 
+bool is_feed(const job_target& each) {
+  return each.link && each.link->names().is_feed;
+}
+
 /// An older job file knows of no owner, and would undo what users have written on the other side.
 void require_same_buckets(const job_target& each) {
   const auto buckets_of = [](std::span<const rule> rules) {
@@ -83,7 +87,12 @@ comparisons::comparisons(const invocation& call, const verify_options& options, 
   job.reach_sources();
   job.reach_targets();
   for (const job_target& each : job.targets)
-    if (job.passed())
+    if (is_feed(each))
+      job.problems.push_back({each.address.location,
+                              fmt::format("target {} cannot be read back", each.address.name),
+                              "it is not compared", "", severity::warning});
+  for (const job_target& each : job.targets)
+    if (job.passed() && !is_feed(each))
       job.attempt({}, [&] { open(each, options, aim, time); });
 
   const bool has_tables = std::ranges::any_of(

@@ -55,6 +55,7 @@ void check_job(preflight& job, const copy_options& options) {
     job.reach_stream();
   job.reach_sources();
   job.reach_targets();
+  job.presume_tables();
   job.bind_tables();
   for (const job_target& each : job.targets)
     if (each.tables)

@@ -163,8 +163,10 @@ void record_start(const preflight& job, job_target& each, const checkpoint_map& 
   each.is_prepared = true;
   const job_history history = present_history(job, each);
   each.link->records().write_history(history);
-  if (!first.empty() &&
-      set_first_checkpoints(each.link->store(), in_order_of_growth(first, history), draw_token))
+  if (!first.empty() && despite_rivals([&] {
+        return set_first_checkpoints(each.link->store(), in_order_of_growth(first, history),
+                                     draw_token);
+      }))
     each.link->findings().write_marks(marks_at(first));
 }
 

@@ -2,7 +2,6 @@
 #include "app/held_display.hpp"
 #include "app/preflight.hpp"
 #include "app/report.hpp"
-#include "core/writer.hpp"
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
@@ -125,7 +124,7 @@ exit_status held_retry_command(const invocation& call) {
   for (const job_target& each : job.targets) {
     const auto link = each.open();
     retry_report pass;
-    writer rows{link->store()};
+    row_writer& rows = link->rows();
     while (each.is_prepared && (pass = rows.retry(*each.tables, {})).released > 0)
       released += pass.released;
     left += pass.held_after;

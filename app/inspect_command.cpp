@@ -79,6 +79,7 @@ exit_status inspect_command(const invocation& call, const inspect_options& optio
   if (!job.passed())
     return give_up(call, job.problems);
   job.reach_targets(); // Messages can be decoded without it.
+  job.presume_tables();
   job.bind_tables();
   print_problems(job.problems);
 

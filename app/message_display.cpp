@@ -2,8 +2,8 @@
 
 #include "connectors/formats/formats.hpp"
 #include "connectors/held_json.hpp"
+#include "connectors/records/held_record.hpp"
 #include "connectors/registry.hpp"
-#include "connectors/sql/held_record.hpp"
 #include "core/fit.hpp"
 
 #include <fmt/core.h>
@@ -52,7 +52,20 @@ json change_json(const job& plan, const table& destination, const change& entry)
           {"row", encode_values(name_values(destination, entry.wanted.image))},
           {"recheck", entry.needs_recheck},
           {"misfit", complaint ? json(*complaint) : json()},
+          {"fault", entry.wanted.fault ? json(*entry.wanted.fault) : json()},
           {"target", plan.targets.at(destination.home).name}};
+}
+
+json stage_json(const rule& by, const filter& step, const draft_row* result) {
+  named_values values;
+  for (const draft_row::cell& each :
+       result == nullptr ? std::span<const draft_row::cell>{} : std::span{result->cells})
+    if (each.is_known)
+      values.push_back({each.name, each.bytes});
+  return {{"filter", step.kind},
+          {"where", step.location},
+          {"row", result == nullptr ? json() : encode_values(values)},
+          {"target", by.target}};
 }
 
 std::string plain(const json& text) {
@@ -61,21 +74,49 @@ std::string plain(const json& text) {
 
 } // namespace
 
-message_display::message_display(const preflight& job) : job_{&job} {
-  for (const job_target& each : job.targets)
-    if (each.tables)
-      tables_.push_back(each.tables.get());
-}
+message_display::message_display(preflight& job) : job_{&job} {}
 
 void message_display::turn_to(const partition_id& partition) {
   if (std::exchange(partition_, partition) == partition)
     return;
   format_ = make_decoder(job_->plan->stream_of(partition));
+  open_unpacker_for(partition);
+}
+
+void message_display::open_unpacker_for(const partition_id& partition) {
+  unpacker_.reset();
+  std::vector<const catalog*> tables;
+  for (const job_target& each : job_->targets)
+    tables.push_back(each.tables.get());
+  if (std::ranges::count(tables, nullptr) > 0)
+    return;
   // Who owns a row depends on the markers before it, which are not read here.
   job one_way = *job_->plan;
   one_way.sync.reset();
-  if (tables_.size() == job_->targets.size())
-    unpacker_.emplace(open_unpacker(one_way, partition, tables_));
+  unpacker_.emplace(open_unpacker(one_way, partition, tables))
+      .watch_filters([this](const rule& by, const filter& step, const draft_row* result) {
+        stages_.push_back(stage_json(by, step, result));
+      });
+}
+
+unpacker::contents message_display::unpack(const partition_id& partition, position at,
+                                           std::string_view payload) {
+  for (std::set<std::vector<std::string>> learned;;) {
+    // Under a claim of its own, so that a bad message does not hide those after it.
+    parcel alone{.owner = std::make_shared<const claim>(claim{partition})};
+    alone.add(at, payload);
+    stages_ = json::array();
+    unpacker::contents contents = unpacker_.value().unpack(alone);
+    const halt stop = contents.summary.halted.value_or(halt{});
+    const job_target& unfit = job_->targets.at(stop.unfit);
+    if (stop.statements.empty() || !unfit.tables->names().is_schemaless ||
+        !learned.insert(stop.statements).second)
+      return contents;
+    for (const std::string& statement : stop.statements)
+      unfit.link->presume(statement);
+    job_->bind_tables();
+    open_unpacker_for(partition);
+  }
 }
 
 json message_display::describe(const partition_id& partition, position at,
@@ -93,10 +134,7 @@ json message_display::describe(const partition_id& partition, position at,
   json changes;
   std::vector<std::string> notices;
   if (unpacker_) {
-    // Under a claim of its own, so that a bad message does not hide those after it.
-    parcel alone{.owner = std::make_shared<const claim>(claim{partition})};
-    alone.add(at, payload);
-    unpacker::contents contents = unpacker_->unpack(alone);
+    unpacker::contents contents = unpack(partition, at, payload);
     changes = json::array();
     for (const batch& routed : contents.batches)
       for (const change& entry : routed.changes)
@@ -107,6 +145,7 @@ json message_display::describe(const partition_id& partition, position at,
   }
   return {{"address", message_address(partition, at.offset)},
           {"events", events},
+          {"stages", stages_},
           {"changes", changes},
           {"notices", notices},
           {"problem", problem ? json{{"what", problem->what}, {"fix", problem->fix}} : json()}};
@@ -123,12 +162,19 @@ std::string message_display::to_lines(const json& described) const {
       if (!given[image].is_null())
         line(fmt::format("  {}", image), to_text(given[image]));
   }
+  const auto prefix_of = [&](const json& entry) {
+    return job_->targets.size() > 1 ? plain(entry["target"]) + ":" : "";
+  };
+  for (const json& stage : described["stages"])
+    line(plain(stage["filter"]),
+         prefix_of(stage) + (stage["row"].is_null() ? "stops the row" : to_text(stage["row"])));
   for (const json& entry : described["changes"]) {
-    const std::string prefix = job_->targets.size() > 1 ? plain(entry["target"]) + ":" : "";
-    line("->", fmt::format("{} {} {}{}", plain(entry["action"]), prefix + plain(entry["table"]),
-                           to_text(entry["row"]), entry["recheck"] == true ? ", and recheck" : ""));
-    if (!entry["misfit"].is_null())
-      line("  held", plain(entry["misfit"]));
+    line("->",
+         fmt::format("{} {} {}{}", plain(entry["action"]), prefix_of(entry) + plain(entry["table"]),
+                     to_text(entry["row"]), entry["recheck"] == true ? ", and recheck" : ""));
+    for (const char* cause : {"misfit", "fault"})
+      if (!entry[cause].is_null())
+        line("  held", plain(entry[cause]));
   }
   for (const json& notice : described["notices"])
     line("note", plain(notice));

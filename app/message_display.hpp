@@ -7,6 +7,7 @@
 #include "core/unpacker.hpp"
 
 #include <memory>
+#include <nlohmann/json.hpp>
 #include <optional>
 
 namespace penstock {
@@ -15,18 +16,22 @@ namespace penstock {
 class message_display {
 public:
   /// Only the first, unless the tables of all targets are bound.
-  explicit message_display(const preflight& job);
+  explicit message_display(preflight& job);
 
-  /// Has `address`, `events`, `changes`, `notices` and `problem`.
+  /// Has `address`, `events`, `stages`, `changes`, `notices` and `problem`.
   [[nodiscard]] json describe(const partition_id& partition, position at, std::string_view payload);
 
   [[nodiscard]] std::string to_lines(const json& described) const;
 
 private:
   void turn_to(const partition_id& partition);
+  void open_unpacker_for(const partition_id& partition);
+  /// A schemaless target presumes what a run would have it learn.
+  [[nodiscard]] unpacker::contents unpack(const partition_id& partition, position at,
+                                          std::string_view payload);
 
-  const preflight* job_;
-  std::vector<const catalog*> tables_;
+  preflight* job_;
+  json stages_;
   std::optional<partition_id> partition_;
   std::unique_ptr<decoder> format_;
   std::optional<unpacker> unpacker_;

@@ -362,7 +362,7 @@ void pair_crew::cut_off_reverse(const ownership& state) {
   std::vector<checkpoint_map> by_target;
   for (const job_target& each : jobs_->open(new_side).targets) {
     by_target.push_back(time_.persist([&] {
-      transaction& store = each.link->store();
+      job_store& store = each.link->store();
       transaction_scope scope{store};
       move_checkpoints(store, {}, draw_token); // Until then, a node could still move them.
       checkpoint_map places = store.read_checkpoints();

@@ -8,6 +8,8 @@
 
 #include <fmt/core.h>
 
+#include "connectors/lua/lua_filter.hpp"
+#include "migration/layout.hpp"
 #include <algorithm>
 #include <cstdlib>
 #include <ranges>
@@ -54,7 +56,7 @@ std::map<table_name, std::int64_t> job_target::count_held() const {
 }
 
 preflight::preflight(const std::filesystem::path& job_file)
-    : plan{read_job_file(job_file, read_variable, problems)} {
+    : plan{read_job_file(job_file, read_variable, problems, compile_lua)} {
   for (target_id id = 0; plan && id < plan->targets.size(); ++id)
     targets.push_back({id, plan->targets[id], plan->name, plan->rules_of(id)});
 }
@@ -98,6 +100,26 @@ void preflight::reach_targets() {
       each.history = opened->records().read_history();
       each.is_prepared = opened->is_prepared();
       each.link = std::move(opened);
+    });
+  }
+}
+
+void preflight::presume_tables() {
+  const pace time{{}, {}, {"nothing was changed", "run it again"}};
+  std::optional<source_survey> sources;
+  for (job_target& each : targets) {
+    if (!each.link || plan->sources.empty() || !passed())
+      continue;
+    attempt(each.address.location, [&] {
+      if (each.link->names().is_schemaless)
+        layout{sources ? *sources : sources.emplace(*plan, time),
+               *each.link,
+               each.address,
+               each.rules,
+               {},
+               time,
+               ""}
+            .presume_tables();
     });
   }
 }
@@ -166,7 +188,13 @@ void preflight::reach_sources() {
   if (!plan)
     return;
   for (const endpoint& origin : plan->sources)
-    attempt(origin.location, [&] { open_target(origin, plan->name)->keep_alive(); });
+    attempt(origin.location, [&] {
+      const auto link = open_target(origin, plan->name);
+      if (link->names().is_schemaless)
+        throw failure{{origin.location, "the source is no SQL database", "nothing was changed",
+                       "list it under [targets] instead"}};
+      link->keep_alive();
+    });
 }
 
 void preflight::reach_stream() {
@@ -194,6 +222,8 @@ void preflight::check_everything(bool needs_sources) {
 
   // Last, since their connections may not idle for as long as the others can take.
   reach_targets();
+  if (needs_sources)
+    presume_tables();
   bind_tables();
   for (const job_target& each : targets)
     if (each.tables)

@@ -43,6 +43,8 @@ struct preflight {
   void choose_target(const std::string& name);
   /// Fills each `link` and `history`.
   void reach_targets();
+  /// Has each schemaless target presume the tables that the sources have, if there are any.
+  void presume_tables();
   /// Fills each `tables`, with those that can be written.
   void bind_tables();
   /// Only tries a connection to each.

@@ -169,6 +169,23 @@ preview look_ahead(preflight& job, const rewind_options& options, const checkpoi
   return ahead;
 }
 
+void move(const preflight& job, const job_target& each, const checkpoint_map& places,
+          const rewind_options& options) {
+  // Together: with either alone, some node would go on under the wrong rules.
+  transaction_scope scope{each.link->store()};
+  const job_history history = present_history(job, each);
+  if (job.plan->sync) // First, so that no node passes a marker meanwhile.
+    move_checkpoints(each.link->store(), {}, draw_token);
+  checkpoint_map moved = in_order_of_growth(with_gates(job, each, places), history);
+  for (const auto& [partition, point] : find_vanished(job, each)) // Should it come back, it is new.
+    if (options.topic.empty() || partition.topic == options.topic)
+      moved[partition] = {.resume_at = newcomer_start, .passage = {point.passage.said}};
+  move_checkpoints(each.link->store(), moved, draw_token);
+  each.link->findings().write_marks(marks_at(moved, draw_token()));
+  each.link->records().write_history(history);
+  scope.commit();
+}
+
 } // namespace
 
 exit_status rewind_command(const invocation& call, const rewind_options& options) {
@@ -190,20 +207,7 @@ exit_status rewind_command(const invocation& call, const rewind_options& options
   print_problems(job.problems);
   for (const job_target& each : options.apply ? std::span{job.targets} : std::span<job_target>{}) {
     each.link->prepare();
-    // Together: with either alone, some node would go on under the wrong rules.
-    transaction_scope scope{each.link->store()};
-    const job_history history = present_history(job, each);
-    if (job.plan->sync) // First, so that no node passes a marker meanwhile.
-      move_checkpoints(each.link->store(), {}, draw_token);
-    checkpoint_map moved = in_order_of_growth(with_gates(job, each, places), history);
-    for (const auto& [partition, point] :
-         find_vanished(job, each)) // Should it come back, it is new.
-      if (options.topic.empty() || partition.topic == options.topic)
-        moved[partition] = {.resume_at = newcomer_start, .passage = {point.passage.said}};
-    move_checkpoints(each.link->store(), moved, draw_token);
-    each.link->findings().write_marks(marks_at(moved, draw_token()));
-    each.link->records().write_history(history);
-    scope.commit();
+    despite_rivals([&] { move(job, each, places, options); });
   }
   print_result(call, {{"applied", options.apply}, {"moves", ahead->moves}}, job.problems,
                fmt::format("{}{}\n", places.empty() ? "" : tabulate(ahead->rows),

@@ -151,7 +151,7 @@ ending run_pipelines(preflight& job, pipeline_parts& parts, const run_options& o
   for (ending end;;) {
     for (job_target& each : job.targets) {
       parts.targets[each.id].tables = each.tables;
-      if (job.plan->verify.every && !options.dry_run)
+      if (job.plan->verify.every && !options.dry_run && !each.tables->names().is_feed)
         parts.targets[each.id].checks = checking_of(*job.plan, each);
       each.link.reset();
     }
@@ -194,6 +194,7 @@ void report(const invocation& call, const run_options& options, const run_status
                 {"merged", counts.merged},
                 {"filtered", counts.filtered},
                 {"held", counts.held},
+                {"stale", counts.stale},
                 {"rows_held", status.rows_held},
                 {"dry_run", options.dry_run}},
                problems, text);

@@ -25,8 +25,10 @@ void start_log(bool verbose) {
 }
 
 std::string to_string(const tally& counts) {
-  return fmt::format("read {} = written {} + merged {} + filtered {} + held {}", counts.read,
-                     counts.written, counts.merged, counts.filtered, counts.held);
+  return fmt::format(
+      "read {} = written {} + merged {} + filtered {} + held {}{}", counts.read, counts.written,
+      counts.merged, counts.filtered, counts.held,
+      counts.stale > 0 ? fmt::format("; {} of those written were stale", counts.stale) : "");
 }
 
 progress_line::~progress_line() {

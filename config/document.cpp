@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <fstream>
@@ -68,7 +69,11 @@ std::string document::location(toml::source_position at) const {
 }
 
 void document::report(toml::source_position at, std::string what, std::string fix) {
-  problems_.emplace(at, job_error(location(at), std::move(what), std::move(fix)));
+  // Each output of a pipeline reads its filters.
+  diagnostic problem = job_error(location(at), std::move(what), std::move(fix));
+  const auto [first, last] = problems_.equal_range(at);
+  if (std::none_of(first, last, [&](const auto& entry) { return entry.second == problem; }))
+    problems_.emplace(at, std::move(problem));
 }
 
 std::vector<diagnostic> document::problems() const {

@@ -34,6 +34,20 @@ void read_replication(const section& keys, endpoint& source) {
   });
 }
 
+void read_writing(const section& keys, endpoint& target) {
+  keys.read("lanes", [&](const setting& given) {
+    target.lanes = static_cast<std::size_t>(given.integer(1, max_lanes));
+  });
+  keys.read("options", [&](const setting& given) { target.options = read_properties(given); });
+  keys.read("search", [&](const setting& given) {
+    endpoint search = parse_url(given.url(), given.file().folder());
+    search.name = target.name;
+    search.location = given.location();
+    search.options = std::exchange(target.options, {});
+    target.search = std::make_shared<const endpoint>(std::move(search));
+  });
+}
+
 endpoint read_endpoint(const setting& whole, section_kind kind) {
   const section keys{whole, kind};
   endpoint result;
@@ -53,9 +67,7 @@ endpoint read_endpoint(const setting& whole, section_kind kind) {
   if (kind == section_kind::source)
     read_replication(keys, result);
   else
-    keys.read("lanes", [&](const setting& given) {
-      result.lanes = static_cast<std::size_t>(given.integer(1, max_lanes));
-    });
+    read_writing(keys, result);
   return result;
 }
 

@@ -41,6 +41,11 @@ struct endpoint {
 
   /// The most connections that write rows at once.
   std::size_t lanes = 4;
+  /// For its connector, which checks them. The values may be secret.
+  std::map<std::string, std::string> options;
+  /// Of a target: the store that is to get its documents too. Null for none.
+  std::shared_ptr<const endpoint> search;
+
   /// Of a source: where `copy` reads its chunks. Null for the server itself.
   std::shared_ptr<const endpoint> replica;
   /// Of a source: it takes the users' writes, although it also replicates.

@@ -21,7 +21,7 @@ endpoint default_target(const std::string& job_name, const setting& root) {
   return target;
 }
 
-job read_job(document& file) {
+job read_job(document& file, const script_compiler& compile) {
   const setting root{file, "", file.root()};
   const section keys{root, section_kind::top};
   job result;
@@ -44,16 +44,16 @@ job read_job(document& file) {
   read_streams(keys, result);
   read_sync(keys, result);
 
-  rule_terms terms{.plan = &result};
+  rule_terms terms{.plan = &result, .compile = compile};
   keys.read("lookups", [&](const setting& given) { terms.lookups = read_lookups(given); });
   keys.read("ddl", [&](const setting& given) { terms.ddl = read_ddl_policy(given); });
-  keys.read("tables", [&](const setting& given) { result.rules = read_rules(given, terms); });
+  result.rules = read_rules(keys, terms);
   keys.read("verify",
             [&](const setting& given) { result.verify = read_verify(given, keys.has("sources")); });
   result.copy = result.verify;
   result.copy.chunk_rows = copy_chunk_rows;
   keys.read("copy", [&](const setting& given) { read_copy(given, result.copy); });
-  if (!keys.has("tables"))
+  if (!keys.has("tables") && !keys.has("pipelines"))
     file.report(file.root().source().begin, "the job has no [[tables]] rule",
                 R"(add [[tables]], and below it from = "DATABASE.*")");
   return result;
@@ -62,10 +62,11 @@ job read_job(document& file) {
 } // namespace
 
 std::optional<job> read_job_file(const std::filesystem::path& file, const environment& variables,
-                                 std::vector<diagnostic>& problems) {
+                                 std::vector<diagnostic>& problems,
+                                 const script_compiler& compile) {
   try {
     document parsed{file, variables};
-    job result = read_job(parsed);
+    job result = read_job(parsed, compile);
     const std::vector<diagnostic> found = parsed.problems();
     problems.insert(problems.end(), found.begin(), found.end());
     return has_errors(found) ? std::nullopt : std::optional{std::move(result)};

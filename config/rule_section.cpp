@@ -35,17 +35,6 @@ bool lists(const std::vector<std::string>& columns, std::string_view column) {
       columns, [&](const std::string& listed) { return equal_ignoring_case(listed, column); });
 }
 
-std::vector<std::string> read_columns(const setting& list) {
-  std::vector<std::string> columns;
-  list.read_items([&](const setting& item) {
-    std::string column = item.text();
-    if (lists(columns, column))
-      item.refuse("lists this column twice", "remove one of the two");
-    columns.push_back(std::move(column));
-  });
-  return columns;
-}
-
 void read_renames(const setting& table, rule& result) {
   table.read_members([&](const setting& member) {
     std::string new_name = member.text();
@@ -87,18 +76,13 @@ void read_empty_lobs(const setting& given, rule& result) {
     add("", given);
 }
 
-/// Each is empty for all.
-bool overlap(const std::set<std::string>& one, const std::set<std::string>& other) {
-  return one.empty() || other.empty() || std::ranges::find_first_of(one, other) != one.end();
-}
-
 bool are_twins(const rule& one, const rule& other) {
   return one.from == other.from && overlap(one.targets, other.targets) &&
          one.sources.empty() == other.sources.empty() && overlap(one.sources, other.sources);
 }
 
-rule read_rule(const setting& whole, const std::vector<rule>& earlier, const rule_terms& terms) {
-  const section keys{whole, section_kind::rule};
+rule read_rule(const setting& whole, const section& keys, const std::vector<rule>& earlier,
+               const rule_terms& terms) {
   rule result{.location = whole.location(), .ddl = terms.ddl};
   read_destinations(keys, terms, result);
   keys.require("from", R"(from = "DATABASE.TABLE")", [&](const setting& given) {
@@ -130,8 +114,29 @@ rule read_rule(const setting& whole, const std::vector<rule>& earlier, const rul
       given.refuse("leaves the rule's other keys without a use", "keep only `from` beside it");
   });
   read_bucketing(keys, terms, result);
+  read_filters(keys, terms, result);
+  read_layout(keys, terms, result);
 
   return result;
+}
+
+/// Each output is a rule, with the pipeline's input and its filters.
+void read_pipeline(const setting& whole,
+                   const std::function<void(const setting&, const section&)>& add) {
+  const section keys{whole, section_kind::pipeline};
+  keys.require("outputs", R"(outputs = [{ to = "TABLE" }])", [&](const setting& list) {
+    list.require_items("list where the rows go");
+    list.read_items([&](const setting& item) {
+      section output{item, section_kind::rule};
+      if (output.has("from"))
+        item.refuse("has a `from`", "remove it; the pipeline's `input` names the source's tables");
+      keys.read("filters", [&](const setting& given) { output.inherit("filters", given); });
+      keys.require("input", R"(input = "DATABASE.TABLE")", [&](const setting& given) {
+        output.inherit("from", given);
+        add(item, output);
+      });
+    });
+  });
 }
 
 } // namespace
@@ -147,17 +152,49 @@ ddl_policy read_ddl_policy(const setting& given) {
   return read_choice<ddl_policy>(given, {"stop", "additive", "ignore"});
 }
 
-std::vector<rule> read_rules(const setting& list, const rule_terms& terms) {
-  const std::vector<endpoint>& targets = terms.plan->targets;
-  if (!list.node().is_array_of_tables())
-    list.refuse("needs one rule or more", "start each rule with [[tables]], in double brackets");
+std::vector<std::string> read_columns(const setting& list) {
+  std::vector<std::string> columns;
+  list.read_items([&](const setting& item) {
+    std::string column = item.text();
+    if (lists(columns, column))
+      item.refuse("lists this column twice", "remove one of the two");
+    columns.push_back(std::move(column));
+  });
+  return columns;
+}
+
+bool overlap(const std::set<std::string>& one, const std::set<std::string>& other) {
+  return one.empty() || other.empty() || std::ranges::find_first_of(one, other) != one.end();
+}
+
+std::vector<rule> read_rules(const section& top, const rule_terms& terms) {
   std::vector<rule> rules;
-  list.read_items([&](const setting& item) { rules.push_back(read_rule(item, rules, terms)); });
-  for (const endpoint& each : targets)
-    if (targets.size() > 1 &&
-        std::ranges::all_of(rules_for_target(rules, each.name), &rule::exclude))
-      list.refuse("has no rule for target " + each.name,
-                  "name it under a rule's `targets`, or remove it");
+  std::vector<setting> places;
+  const auto add = [&](const setting& whole, const section& keys) {
+    rules.push_back(read_rule(whole, keys, rules, terms));
+    places.push_back(whole);
+  };
+  top.read("tables", [&](const setting& list) {
+    if (!list.node().is_array_of_tables())
+      list.refuse("needs one rule or more", "start each rule with [[tables]], in double brackets");
+    list.read_items([&](const setting& item) { add(item, {item, section_kind::rule}); });
+  });
+  top.read("pipelines", [&](const setting& list) {
+    if (!list.node().is_array_of_tables())
+      list.refuse("needs one pipeline or more",
+                  "start each with [[pipelines]], in double brackets");
+    list.read_items([&](const setting& item) { read_pipeline(item, add); });
+  });
+  join_documents(rules, places);
+
+  const std::vector<endpoint>& targets = terms.plan->targets;
+  top.read(top.has("tables") ? "tables" : "pipelines", [&](const setting& list) {
+    for (const endpoint& each : targets)
+      if (targets.size() > 1 && !rules.empty() &&
+          std::ranges::all_of(rules_for_target(rules, each.name), &rule::exclude))
+        list.refuse("has no rule for target " + each.name,
+                    "name it under a rule's `targets`, or remove it");
+  });
   return rules;
 }
 

@@ -177,6 +177,8 @@ section::section(const setting& whole, section_kind kind)
 
 void section::read(std::string_view key, const setting::reader& use) const {
   PENSTOCK_ASSERT(has_key(kind_, key));
+  if (const auto outer = inherited_.find(key); outer != inherited_.end())
+    outer->second.read(use);
   if (const toml::node* member = table_->get(key))
     setting{*file_, key, *member}.read(use);
 }

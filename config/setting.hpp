@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -76,8 +77,13 @@ public:
   /// Reports the keys that do not belong. Throws `failure` unless `whole` is a table.
   section(const setting& whole, section_kind kind);
 
-  [[nodiscard]] bool has(std::string_view key) const { return table_->contains(key); }
-  /// Does nothing if the key is absent.
+  /// Has it take an outer section's setting for a key of its own.
+  void inherit(std::string key, const setting& outer) { inherited_.emplace(std::move(key), outer); }
+
+  [[nodiscard]] bool has(std::string_view key) const {
+    return table_->contains(key) || inherited_.contains(key);
+  }
+  /// Does nothing if the key is absent. An inherited setting comes before the section's own.
   void read(std::string_view key, const setting::reader& use) const;
   /// Reports an absent key, and advises to add `example`.
   void require(std::string_view key, std::string_view example, const setting::reader& use) const;
@@ -86,6 +92,7 @@ private:
   document* file_;
   const toml::table* table_;
   section_kind kind_;
+  std::map<std::string, setting, std::less<>> inherited_;
 };
 
 } // namespace penstock

@@ -39,26 +39,6 @@ std::vector<stream_file> read_files(const setting& list) {
   return files;
 }
 
-bool names_file(const std::string& property, const setting& given) {
-  return property.starts_with("ssl.") && property.ends_with(".location") &&
-         given.scalar() != "probe"; // librdkafka's word for the system's authorities.
-}
-
-/// To TOML, an unquoted `security.protocol` is a table within a table.
-void flatten(const setting& table, const std::string& prefix,
-             std::map<std::string, std::string>& properties) {
-  table.read_members([&](const setting& member) {
-    const std::string name = prefix + member.key();
-    if (member.node().is_table())
-      flatten(member, name + ".", properties);
-    else if (!properties
-                  .emplace(name,
-                           names_file(name, member) ? member.path().string() : member.scalar())
-                  .second)
-      table.refuse("sets " + name + " twice", "remove one of the two");
-  });
-}
-
 std::string read_time_zone(const setting& given) {
   std::string name = given.text();
   if (equal_ignoring_case(name, "UTC"))
@@ -188,7 +168,8 @@ stream_config read_stream(const setting& whole, const std::string& name, const j
   keys.read("group", [&](const setting& given) { stream.group = given.text(); });
   read_binding(keys, plan, stream);
   read_origin(keys, stream);
-  keys.read("properties", [&](const setting& given) { flatten(given, "", stream.properties); });
+  keys.read("properties",
+            [&](const setting& given) { stream.properties = read_properties(given); });
 
   keys.require("format", R"(the producer's format, such as format = "debezium",)",
                [&](const setting& given) { stream.format = ascii_lower(given.text()); });

@@ -45,7 +45,7 @@ std::filesystem::path database_file(std::string_view name, const std::filesystem
   if (name.empty() || name.starts_with("//") || name.ends_with('/'))
     refuse("names no file", "write sqlite:FILE, or sqlite:///FILE for an absolute path");
   if (name.find('?') != std::string_view::npos)
-    refuse("has options, and SQLite takes none", "remove them; in a file's name, write ? as %3F");
+    refuse("has options, and a file takes none", "remove them; in a file's name, write ? as %3F");
   if (name == ":memory:")
     refuse("names a database that would vanish with the process", "write sqlite:FILE");
   return resolved(folder, percent_decoded(name));
@@ -117,8 +117,12 @@ endpoint parse_url(std::string_view url, const std::filesystem::path& folder) {
   if (colon == std::string_view::npos)
     refuse_form();
   endpoint result{.scheme = ascii_lower(url.substr(0, colon))};
-  if (result.scheme == "sqlite") {
-    result.file = database_file(url.substr(colon + 1), folder);
+  // With an @, it is rather a server's URL that lacks its slashes, and has a password.
+  const std::string_view rest = url.substr(colon + 1);
+  const bool has_no_host = rest.starts_with("///") ||
+                           (!rest.starts_with("//") && rest.find('@') == std::string_view::npos);
+  if (result.scheme == "sqlite" || has_no_host) {
+    result.file = database_file(rest, folder);
     return result;
   }
 

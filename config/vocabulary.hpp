@@ -13,6 +13,8 @@ enum class section_kind : std::uint8_t {
   source,
   target,
   rule,
+  pipeline,
+  filter,
   verify,
   copy,
   sync,

@@ -13,7 +13,8 @@ public:
     for (const batch& given : batches) {
       outcomes& result = results.emplace_back();
       for (const change& entry : given.changes) {
-        const bool refused = entry.wanted.writes && misfit(*given.destination, entry.wanted.image);
+        const bool refused = entry.wanted.fault || (entry.wanted.writes &&
+                                                    misfit(*given.destination, entry.wanted.image));
         result.push_back(refused ? outcome::held : outcome::written);
       }
     }

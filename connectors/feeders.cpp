@@ -64,6 +64,17 @@ void find_key(feeder& from, const table& destination, table_schema source) {
            std::ranges::is_permutation(each.parts | std::views::take(key.parts.size()), key.parts,
                                        {}, &key_part::column, &key_part::column);
   });
+  // A child's key has its parent's too, and its own finds it.
+  const auto is_within = [&](const unique_key& each) {
+    return !each.opaque && std::ranges::all_of(each.parts, [&](const key_part& part) {
+      return key.has_column(part.column);
+    });
+  };
+  if (const auto own = std::ranges::find_if(source.unique_keys, is_within);
+      !from.indexed && !from.by->layout.part.empty() && own != source.unique_keys.end()) {
+    from.indexed.emplace(source, own - source.unique_keys.begin());
+    from.has_index = true;
+  }
   source.unique_keys = {std::move(key)};
   from.definition.emplace(std::move(source), 0);
 }

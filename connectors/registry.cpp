@@ -9,10 +9,50 @@
 
 #include <fmt/format.h>
 
+#include "connectors/elasticsearch/search_store.hpp"
+#include "connectors/hbase/hbase_target.hpp"
+#include "connectors/jsonl/jsonl_sink.hpp"
 #include <map>
 #include <ranges>
 
 namespace penstock {
+
+namespace {
+
+struct connector {
+  decltype(&open_target) open;
+  /// Its URL names a file or a folder, and no server.
+  bool is_local = false;
+  /// It checks them itself.
+  bool has_options = false;
+  bool has_search = false;
+};
+
+const std::map<std::string, connector> schemes{
+    {"elasticsearch", {.open = open_elasticsearch_target, .has_options = true}},
+    {"hbase", {.open = open_hbase_target, .has_search = true}},
+    {"jsonl", {.open = open_jsonl_target, .is_local = true, .has_options = true}},
+    {"mariadb", {.open = open_mysql_target}},
+    {"mysql", {.open = open_mysql_target}},
+    {"opensearch", {.open = open_elasticsearch_target, .has_options = true}},
+    {"sqlite", {.open = open_sqlite_target, .is_local = true}},
+};
+
+void require_fit(const endpoint& address, const connector& kind) {
+  const auto refuse = [&](std::string what, std::string fix) {
+    throw failure{{address.location, std::move(what), "nothing was written", std::move(fix)}};
+  };
+  if (address.file.empty() == kind.is_local)
+    refuse(
+        kind.is_local ? "the URL names no file" : "the URL names no server",
+        fmt::format("write it as {}:{}", address.scheme, kind.is_local ? "PATH" : "//HOST:PORT"));
+  if ((!address.options.empty() && !kind.has_options) || (address.search && !kind.has_search))
+    refuse(fmt::format("`{}:` URLs take no `{}`", address.scheme,
+                       address.search ? "search" : "options"),
+           "remove it");
+}
+
+} // namespace
 
 std::unique_ptr<source> open_source(const job& plan) {
   if (plan.streams.empty())
@@ -38,11 +78,6 @@ unpacker open_unpacker(const job& plan, const partition_id& partition,
 }
 
 std::unique_ptr<target> open_target(const endpoint& address, const std::string& job_name) {
-  static const std::map<std::string, decltype(&open_target)> schemes{
-      {"mariadb", open_mysql_target},
-      {"mysql", open_mysql_target},
-      {"sqlite", open_sqlite_target},
-  };
   const auto found = schemes.find(address.scheme);
   if (found == schemes.end())
     throw failure{{
@@ -51,7 +86,8 @@ std::unique_ptr<target> open_target(const endpoint& address, const std::string& 
         .effect = "nothing was written",
         .fix = fmt::format("use one of: {}", fmt::join(std::views::keys(schemes), ", ")),
     }};
-  return found->second(address, job_name);
+  require_fit(address, found->second);
+  return found->second.open(address, job_name);
 }
 
 } // namespace penstock

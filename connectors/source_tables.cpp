@@ -23,10 +23,18 @@ void at_source(Work work) {
 /// For values that were read from a table, and so have no encoding.
 class plain_values final : public decoder {
 public:
+  explicit plain_values(const table& source) : source_{&source} {}
+
   std::span<const event> decode(std::string_view) override { return {}; }
+  [[nodiscard]] column describe(const field& given) const override {
+    return source_->columns.at(given.ordinal);
+  }
   value read(const field& given, const column&, std::string&) override {
     return given.form == field::shape::null ? value::null() : value{given.text};
   }
+
+private:
+  const table* source_;
 };
 
 void sort_and_thin(std::vector<row_key>& keys) {
@@ -203,7 +211,7 @@ void source_tables::fetch(const feeder& from, std::span<const row_key> keys, row
 void source_tables::route(const feeder& from, std::span<const row> stored, rows_by_table& found,
                           const table* like) {
   const table& source = like == nullptr ? from.definition.value() : *like;
-  plain_values format;
+  plain_values format{source};
   std::vector<field> fields(source.columns.size());
   std::vector<router::routed> changes;
   for (const row& each : stored) {

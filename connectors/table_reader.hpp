@@ -6,6 +6,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <memory>
 #include <numeric>
 #include <optional>
 #include <span>
@@ -55,10 +56,24 @@ struct id_series {
   }
 };
 
+/// Lists the keys of a table that has no order to be read by. It needs nothing of its reader.
+class key_cursor {
+public:
+  virtual ~key_cursor() = default;
+
+  /// About so many. Empty at the end. After a call that throws, it may list some again.
+  [[nodiscard]] virtual std::vector<row_key> next(std::size_t count) = 0;
+};
+
 /// Reads a server's tables by ranges of their keys, with no lock. Calls throw as the target's do.
 class table_reader {
 public:
   virtual ~table_reader() = default;
+
+  /// Null if the table can be read by ranges. If not, that is the only way to read all of it.
+  [[nodiscard]] virtual std::unique_ptr<key_cursor> list_keys(const table& /*of*/) {
+    return nullptr;
+  }
 
   /// The key of the row that has this place in the range, counting from one.
   [[nodiscard]] virtual std::optional<row_key> find_key(const table& of, const key_range& within,

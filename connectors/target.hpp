@@ -10,6 +10,7 @@
 #include "core/diagnostic.hpp"
 #include "core/transaction.hpp"
 
+#include "core/row_writer.hpp"
 #include <optional>
 #include <span>
 #include <vector>
@@ -20,7 +21,7 @@ class table_surveyor;
 
 enum class endpoint_role : std::uint8_t { source, target };
 
-/// One job's connection to a store with transactions. It connects when first used, and again after
+/// One job's connection to a store. It connects when first used, and again after
 /// an `outage`. It is used by one thread at a time, and calls may block until their timeout.
 /// Any call may throw `outage` or `failure`.
 class target {
@@ -52,6 +53,8 @@ public:
   [[nodiscard]] virtual ddl_speller speller() = 0;
   /// Runs one of the speller's statements.
   virtual void alter(const std::string& ddl) = 0;
+  /// In a schemaless target: has `describe` show what the statement does. Only `prepare` stores it.
+  virtual void presume(const std::string& /*ddl*/) {}
   /// Sets what `table_reader::next_id` gives.
   virtual void raise_next_id(const table_name& of, std::uint64_t next) = 0;
 
@@ -60,7 +63,8 @@ public:
   /// Creates them, or brings them up to this release's format.
   virtual void prepare() = 0;
 
-  [[nodiscard]] virtual transaction& store() = 0;
+  [[nodiscard]] virtual job_store& store() = 0;
+  [[nodiscard]] virtual row_writer& rows() = 0;
   [[nodiscard]] virtual job_records& records() = 0;
   [[nodiscard]] virtual sync_records& sync() = 0;
   /// Call it every few seconds: the server drops a silent connection, to free its locks.

@@ -1,6 +1,5 @@
 #include "connectors/sink.hpp"
 #include "core/routing_gap.hpp"
-#include "core/writer.hpp"
 
 #include <fmt/core.h>
 
@@ -11,16 +10,15 @@ class writing_sink final : public sink {
 public:
   writing_sink(std::unique_ptr<target> destination, const catalog& tables,
                origin_opener open_origin)
-      : target_{std::move(destination)}, tables_{&tables}, open_origin_{std::move(open_origin)},
-        writer_{target_->store()} {}
+      : target_{std::move(destination)}, tables_{&tables}, open_origin_{std::move(open_origin)} {}
 
   std::vector<outcomes> apply(std::span<const batch> batches) override {
-    return writer_.apply(batches);
+    return target_->rows().apply(batches);
   }
 
   retry_report retry(const retry_scope& scope) override {
     const auto source = scope.repairs.empty() ? nullptr : open_origin_();
-    return writer_.retry(*tables_, scope, source.get());
+    return target_->rows().retry(*tables_, scope, source.get());
   }
 
   std::vector<claimed_progress> claim(std::span<const claim_ptr> claims) override {
@@ -52,7 +50,6 @@ private:
   std::unique_ptr<target> target_;
   const catalog* tables_;
   origin_opener open_origin_;
-  writer writer_;
 };
 
 } // namespace

@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "core/document_checks.hpp"
 #include "core/gatekeeper.hpp"
 #include <algorithm>
 
@@ -59,7 +60,9 @@ table_name naming::fold(table_name name) const {
 }
 
 bool naming::reaches(const rule& by, const table_name& name) const {
-  return glob_matches(fold(by.destination_pattern()), fold(name));
+  const bool is_part = is_schemaless && name.table.find(part_mark) != std::string::npos;
+  return glob_matches(fold(by.destination_pattern()), fold(name)) &&
+         (!is_part || !by.layout.part.empty() || by.exclude);
 }
 
 catalog::catalog(std::vector<rule> rules, std::vector<table_schema> definitions, naming names,
@@ -71,8 +74,9 @@ catalog::catalog(std::vector<rule> rules, std::vector<table_schema> definitions,
     if (const writers all = rules_for(definition.name, exact); !all.empty())
       bind(definition, all, problems);
   for (const rule& by : rules_)
-    if (!by.exclude)
+    if (!by.exclude && !names_.is_schemaless)
       check_coverage(by, exact, problems);
+  std::ranges::move(check_documents(*this), std::back_inserter(problems));
 }
 
 catalog::shard_names catalog::list_shards() const {
@@ -132,6 +136,8 @@ void catalog::bind(const table_schema& definition, const writers& all,
                    std::vector<diagnostic>& problems) {
   try {
     table keyed = identify(all, definition);
+    if (names_.is_schemaless)
+      keyed.layout = lay_out(all, keyed);
     keyed.home = terms_.home;
     table& bound =
         tables_.try_emplace(names_.fold(definition.name), std::move(keyed)).first->second;
@@ -250,6 +256,14 @@ const rule* catalog::rule_for(const table_name& source) const {
   const rule* by = best_rule(rules_, source);
   return by == nullptr || by->exclude || by->is_spare_copy(source) || as_helper(source) ? nullptr
                                                                                         : by;
+}
+
+std::optional<table_name> catalog::find_undefined(const table_name& source) const {
+  const rule* by = names_.is_schemaless ? rule_for(source) : nullptr;
+  for (const table_name& name : by == nullptr ? std::set<table_name>{} : by->destinations(source))
+    if (find_table(name) == nullptr)
+      return name;
+  return std::nullopt;
 }
 
 std::optional<catalog::route> catalog::find_route(const table_name& source) const {

@@ -19,6 +19,10 @@ namespace penstock {
 struct naming {
   bool has_databases = true;
   bool ignores_case = false;
+  /// It has no tables of its own, only Penstock's notes on its documents or cells.
+  bool is_schemaless = false;
+  /// It cannot be read back.
+  bool is_feed = false;
 
   /// Equal for two names exactly when the target takes them for one table.
   [[nodiscard]] table_name fold(table_name name) const;
@@ -59,6 +63,10 @@ public:
   /// Leaves out the tables that cannot be written safely, and says why in `problems`.
   catalog(std::vector<rule> rules, std::vector<table_schema> definitions, naming names,
           partitioning spread, std::vector<diagnostic>& problems, catalog_terms terms = {});
+
+  /// Of a schemaless target: the first table that the source's rows go to, and that it has no
+  /// definition of.
+  [[nodiscard]] std::optional<table_name> find_undefined(const table_name& source) const;
 
   /// Nothing if its rows are filtered. Throws `failure` if they would have nowhere to go.
   [[nodiscard]] std::optional<route> find_route(const table_name& source) const;

@@ -34,6 +34,8 @@ struct change {
   parcel_id parcel = 0;
   /// That of the latest message.
   std::int64_t offset = 0;
+  /// That of the latest message whose edit `stands_alone`, if there is one.
+  std::int64_t whole_offset = no_offset;
 
   /// Includes an allowance for the allocator and for the merge buffer's links and index.
   [[nodiscard]] std::int64_t cost_bytes() const {
@@ -52,6 +54,7 @@ struct batch {
 
 enum class outcome : std::uint8_t {
   written,
+  stale, ///< The target had it already, or something newer.
   held,  ///< Kept aside in the target, durably. That settles the change too.
   fenced ///< Its partition has been claimed anew, and it will be read again.
 };

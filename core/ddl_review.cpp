@@ -74,6 +74,23 @@ std::string show(std::span<const std::string> statements) {
           : fmt::format(" and {} more like it, for the other shards", statements.size() - most));
 }
 
+/// A schemaless target takes any column. What DDL does to rows that exist is for `verify` to find.
+ddl_policy suit_to_notes(gap& found, std::string& what) {
+  const alteration::kind sort = found.cure ? found.cure->sort : unreadable;
+  if (sort == add_column || sort == change_column)
+    found.sort = gap::remedy::additive;
+  if (found.sort == gap::remedy::only_rows)
+    return ddl_policy::ignore;
+  if (sort == drop_column || sort == rename_column || sort == drop_key || sort == convert_text) {
+    what +=
+        sort == drop_column || sort == rename_column ? ", and older rows keep the old field" : "";
+    return ddl_policy::ignore;
+  }
+  if (sort == rename_table || sort == drop_table || sort == replace_key)
+    found.advice = "do the same to the store by hand, and skip the message";
+  return ddl_policy::additive;
+}
+
 class statement_review {
 public:
   explicit statement_review(const catalog& tables) : tables_{&tables} {}
@@ -220,8 +237,11 @@ private:
 
   void note(const rule& by, const table_name& source, gap found) {
     std::string what = fmt::format("in {} the source {}", to_string(source), found.what);
-    if (by.ddl == ddl_policy::ignore || found.sort == gap::remedy::none ||
-        (by.ddl == ddl_policy::additive && found.sort == gap::remedy::optional)) {
+    const ddl_policy policy = tables_->names().is_schemaless && by.ddl != ddl_policy::ignore
+                                  ? suit_to_notes(found, what)
+                                  : by.ddl;
+    if (policy == ddl_policy::ignore || found.sort == gap::remedy::none ||
+        (policy == ddl_policy::additive && found.sort == gap::remedy::optional)) {
       add_once(notices_, what + "; the target is left as it is");
       return;
     }
@@ -238,7 +258,7 @@ private:
                                         : ", or have the producer send types"));
     if (!found.advice.empty())
       add_once(advice_, std::move(found.advice));
-    may_run_ = may_run_ && by.ddl == ddl_policy::additive && !spelled.empty() &&
+    may_run_ = may_run_ && policy == ddl_policy::additive && !spelled.empty() &&
                found.sort == gap::remedy::additive;
   }
 

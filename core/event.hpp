@@ -63,6 +63,13 @@ public:
   [[nodiscard]] virtual value read(const field& given, const column& target,
                                    std::string& scratch) = 0;
 
+  /// The source's column for a field of the last message, as far as that tells. It has no name.
+  [[nodiscard]] virtual column describe(const field& given) const {
+    const bool is_number =
+        given.form == field::shape::number || given.form == field::shape::boolean;
+    return {.type = is_number ? column_type::decimal : column_type::text};
+  }
+
   /// The columns of the source's primary key, if the last message names them.
   [[nodiscard]] virtual std::vector<std::string_view> source_key() const { return {}; }
 

@@ -240,6 +240,10 @@ std::optional<std::int64_t> expression::modulus() const {
   return divisor == nullptr ? std::nullopt : parse_number<std::int64_t>(fmt::to_string(*divisor));
 }
 
+bool expression::is_column() const {
+  return root_->sort == kind::column;
+}
+
 const lookup_table* expression::table_of_results() const {
   return root_->table.get();
 }

@@ -28,6 +28,9 @@ public:
   /// The same for two formulas that differ only in spacing and letter case, with equal lookups.
   [[nodiscard]] const std::string& identity() const { return identity_; }
 
+  /// Whether it is only a column's name.
+  [[nodiscard]] bool is_column() const;
+
   /// N, if it ends in `% N`.
   [[nodiscard]] std::optional<std::int64_t> modulus() const;
   /// Null unless it is a lookup.

@@ -4,7 +4,7 @@
 namespace penstock {
 namespace {
 
-void fence_owners(transaction& store, const checkpoint_map& places, const token_source& new_token) {
+void fence_owners(job_store& store, const checkpoint_map& places, const token_source& new_token) {
   std::vector<claim_ptr> claims;
   for (const auto& [partition, place] : places)
     claims.push_back(std::make_shared<const claim>(claim{partition, new_token()}));
@@ -23,7 +23,7 @@ std::optional<checkpoint> inherit_gate(const checkpoint_map& stored) {
 
 } // namespace
 
-std::set<claim_ptr> lock_claims(transaction& store, const std::set<claim_ptr>& claims) {
+std::set<claim_ptr> lock_claims(job_store& store, const std::set<claim_ptr>& claims) {
   std::set<partition_id> distinct;
   for (const claim_ptr& owner : claims)
     distinct.insert(owner->partition);
@@ -38,7 +38,7 @@ std::set<claim_ptr> lock_claims(transaction& store, const std::set<claim_ptr>& c
   return replaced;
 }
 
-std::vector<claimed_progress> take_claims(transaction& store, std::span<const claim_ptr> claims) {
+std::vector<claimed_progress> take_claims(job_store& store, std::span<const claim_ptr> claims) {
   transaction_scope scope{store};
   store.write_tokens(claims);
   // Only now: until the tokens were replaced, an earlier owner could still move a checkpoint.
@@ -62,7 +62,7 @@ std::vector<claimed_progress> take_claims(transaction& store, std::span<const cl
   return starts;
 }
 
-save_report save_progress(transaction& store, std::span<const claimed_progress> progress) {
+save_report save_progress(job_store& store, std::span<const claimed_progress> progress) {
   std::set<claim_ptr> claims;
   for (const claimed_progress& entry : progress)
     claims.insert(entry.owner);
@@ -85,15 +85,16 @@ save_report save_progress(transaction& store, std::span<const claimed_progress> 
   return report;
 }
 
-void move_checkpoints(transaction& store, const checkpoint_map& places,
+void move_checkpoints(job_store& store, const checkpoint_map& places,
                       const token_source& new_token) {
   checkpoint_map all = store.read_checkpoints();
   all.insert(places.begin(), places.end());
   fence_owners(store, all, new_token);
+  store.begin_epoch();
   store.write_checkpoints(places);
 }
 
-bool set_first_checkpoints(transaction& store, const checkpoint_map& places,
+bool set_first_checkpoints(job_store& store, const checkpoint_map& places,
                            const token_source& new_token) {
   transaction_scope scope{store};
   fence_owners(store, places, new_token); // For the locks. A rollback gives the tokens back.

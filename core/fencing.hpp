@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/job_store.hpp"
 #include "core/partition.hpp"
-#include "core/transaction.hpp"
 
 #include <functional>
 #include <set>
@@ -13,11 +13,10 @@
 namespace penstock {
 
 /// Within a transaction: locks the claims' tokens, and returns the claims that have been replaced.
-[[nodiscard]] std::set<claim_ptr> lock_claims(transaction& store,
-                                              const std::set<claim_ptr>& claims);
+[[nodiscard]] std::set<claim_ptr> lock_claims(job_store& store, const std::set<claim_ptr>& claims);
 
 /// Fences earlier owners, and returns where each partition resumes.
-[[nodiscard]] std::vector<claimed_progress> take_claims(transaction& store,
+[[nodiscard]] std::vector<claimed_progress> take_claims(job_store& store,
                                                         std::span<const claim_ptr> claims);
 
 struct save_report {
@@ -28,19 +27,19 @@ struct save_report {
 
 /// Writes the checkpoints that have changed, of the claims that still stand. One whose checkpoint
 /// has gone back is fenced too: the target was restored under it, token and all.
-[[nodiscard]] save_report save_progress(transaction& store,
+[[nodiscard]] save_report save_progress(job_store& store,
                                         std::span<const claimed_progress> progress);
 
 /// A token that no other node draws.
 using token_source = std::function<std::int64_t()>;
 
 /// Within a transaction: fences every node, and has these partitions resume at these places.
-void move_checkpoints(transaction& store, const checkpoint_map& places,
+void move_checkpoints(job_store& store, const checkpoint_map& places,
                       const token_source& new_token);
 
 /// The same in a transaction of its own, unless the job has any checkpoint. Of nodes that start
 /// together, one does it, and is told so.
-bool set_first_checkpoints(transaction& store, const checkpoint_map& places,
+bool set_first_checkpoints(job_store& store, const checkpoint_map& places,
                            const token_source& new_token);
 
 } // namespace penstock

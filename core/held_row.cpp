@@ -6,8 +6,8 @@
 namespace penstock {
 namespace {
 
-constexpr std::array<std::string_view, 4> reason_names{"conflict", "rejected", "incomplete",
-                                                       "recheck"};
+constexpr std::array<std::string_view, 5> reason_names{"conflict", "rejected", "incomplete",
+                                                       "recheck", "script"};
 
 } // namespace
 
@@ -27,6 +27,15 @@ std::int64_t total_held(const std::map<table_name, std::int64_t>& counts) {
   for (const auto& [name, count] : counts)
     total += count;
   return total;
+}
+
+std::optional<hold_cause> find_defect(const edit& wanted, bool has_row) {
+  if (wanted.fault)
+    return hold_cause{hold_reason::script, *wanted.fault};
+  if (wanted.writes && !has_row)
+    return hold_cause{hold_reason::incomplete,
+                      "the change lacks columns, and the target lacks the row"};
+  return std::nullopt;
 }
 
 } // namespace penstock

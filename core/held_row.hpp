@@ -19,7 +19,8 @@ enum class hold_reason : std::uint8_t {
   conflict,   ///< Another row has one of its unique values.
   rejected,   ///< The target refuses it, or would alter a value.
   incomplete, ///< The image is partial and the row is absent.
-  recheck     ///< The change was applied, but only the source can vouch for the result.
+  recheck,    ///< The change was applied, but only the source can vouch for the result.
+  script      ///< A filter failed on it.
 };
 
 /// A row may have a record on each. Newer changes supersede only that among the `rows`.
@@ -41,6 +42,10 @@ struct hold_cause {
 
   bool operator==(const hold_cause&) const = default;
 };
+
+/// Why an edit cannot be written to any target, if that is so. `has_row` says whether it is whole,
+/// or lies over a row.
+[[nodiscard]] std::optional<hold_cause> find_defect(const edit& wanted, bool has_row);
 
 /// A row's newest state, kept in the target until it can be written. Its image lies over the whole
 /// of the old row, which may therefore be deleted at any time.
@@ -66,7 +71,7 @@ struct held_row {
 struct doubt {
   const table* destination = nullptr;
   row_key key;
-  /// Of its recheck record. Empty for a row that is held as incomplete.
+  /// Of its recheck record. Empty for a row on the other shelf.
   std::string stamp;
 
   bool operator==(const doubt&) const = default;

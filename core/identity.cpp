@@ -61,6 +61,13 @@ std::vector<std::size_t> find_origins(const rule& by, const table_schema& target
              "add it, as `penstock schema create` does");
     origins.push_back(*index);
   }
+  for (const std::string& name : by.layout.parent) {
+    const auto index = target.find_column(by.target_column(name).value_or(""));
+    if (!index)
+      refuse(by, target, fmt::format("has no column {} for `parent`", name),
+             "give `parent` the source's names of columns that are not dropped");
+    origins.push_back(*index);
+  }
   std::ranges::sort(origins);
   return origins;
 }
@@ -95,6 +102,9 @@ std::size_t choose_identity(const rule& by, const table_schema& target) {
       refuse_column("is a floating-point number");
     if (never_arrives(by, keyed))
       refuse_column("the rule drops");
+    for (const column& made : by.products())
+      if (equal_ignoring_case(made.name, keyed.name))
+        refuse_column("a filter changes");
   }
   return identity;
 }
@@ -116,7 +126,7 @@ table identify(std::span<const rule* const> all, const table_schema& target) {
     if (choose_identity(*by, target) != identity)
       disagree("keys", "`key`");
     if (find_origins(*by, target) != origins)
-      disagree("origin columns", "columns in `origin`");
+      disagree("origin columns", "columns in `origin` and `parent`");
     if (by->sync && first.sync && !by->sync->is_like(*first.sync))
       disagree("owners", "`bucket`, `owner` and `unit`");
   }

@@ -2,6 +2,7 @@
 
 #include "core/fencing.hpp"
 #include "core/fit.hpp"
+#include "core/row_writer.hpp"
 #include "core/table_write.hpp"
 #include <algorithm>
 #include <array>
@@ -33,21 +34,13 @@ std::set<row_key> find_taken(transaction& store, const table& target, const orig
   return taken;
 }
 
-void hold_obstacles(transaction& store, const table& target, const origin::rows& rows,
+void hold_obstacles(row_writer& to, const table& target, const origin::rows& rows,
                     const std::map<row_key, std::string>& obstacles, const std::string& label) {
-  const auto keys = std::views::keys(obstacles);
-  transaction_scope scope{store, std::array{&target}};
-  std::map<row_key, std::int64_t> renewals;
-  for (const held_row& earlier :
-       store.lock_held(target, shelf::rechecks, std::vector(keys.begin(), keys.end())))
-    renewals[earlier.key] = earlier.renewals + 1;
   std::vector<held_row> records;
   records.reserve(obstacles.size());
   for (const auto& [key, why] : obstacles)
-    records.push_back(
-        {key, rows.find(key)->second, {hold_reason::recheck, why}, label, renewals[key]});
-  store.write_held(target, records);
-  scope.commit();
+    records.push_back({key, rows.find(key)->second, {hold_reason::recheck, why}, label});
+  to.request_rechecks(target, std::move(records));
 }
 
 } // namespace
@@ -93,7 +86,7 @@ std::optional<rows_by_table> load_rows(transaction& store, const rows_by_table& 
   return doubtful;
 }
 
-void reload_rows(transaction& store, origin& source, const table& target, const origin::rows& rows,
+void reload_rows(row_writer& to, origin& source, const table& target, const origin::rows& rows,
                  const std::string& label) {
   std::vector<row_key> keys = keys_of(rows);
   std::map<row_key, std::string> obstacles;
@@ -103,7 +96,7 @@ void reload_rows(transaction& store, origin& source, const table& target, const 
       doubts.push_back({&target, std::move(key)});
     for (std::span<const doubt> rest{doubts}; !rest.empty();) {
       const auto page = rest.first(std::min(size, rest.size()));
-      repair_result result = repair_rows(store, source, target, page);
+      repair_result result = to.repair(source, target, page, nullptr);
       std::erase_if(result.obstacles,
                     [&](const auto& entry) { return result.guarded.contains(entry.first); });
       obstacles.merge(result.obstacles);
@@ -114,7 +107,7 @@ void reload_rows(transaction& store, origin& source, const table& target, const 
   for (const row_key& key : keys)
     obstacles[key] = "the source kept changing it during the copy";
   if (!obstacles.empty())
-    hold_obstacles(store, target, rows, obstacles, label);
+    hold_obstacles(to, target, rows, obstacles, label);
 }
 
 } // namespace penstock

@@ -8,6 +8,8 @@
 
 namespace penstock {
 
+class row_writer;
+
 /// The two ways in which `copy` writes rows that it has read from a source.
 ///
 ///  1. While it holds every partition's claim, no node writes, and every change after the read is
@@ -32,7 +34,7 @@ struct load_terms {
                                                      const load_terms& terms);
 
 /// The second way. A row that it cannot write is held as a recheck, with the reason.
-void reload_rows(transaction& store, origin& source, const table& target, const origin::rows& rows,
+void reload_rows(row_writer& to, origin& source, const table& target, const origin::rows& rows,
                  const std::string& label);
 
 } // namespace penstock

@@ -23,6 +23,7 @@ void merge(change& older, change newer, receipt& paid) {
   older.taken = newer.taken;
   older.needs_recheck = older.needs_recheck || newer.needs_recheck;
   older.offset = newer.offset;
+  older.whole_offset = std::max(older.whole_offset, newer.whole_offset);
   paid.freed_bytes -= older.cost_bytes();
   // Safe although nothing is written yet: the older parcel keeps the checkpoint behind both.
   ++paid.settled[{newer.parcel, newer.owner}];

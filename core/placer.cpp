@@ -51,6 +51,10 @@ const table* placer::find_table(const event& given, image which, decoder& format
   if (by.where && !work_out("where", *by.where, given, which, format,
                             [&](const auto& inputs) { return by.where->is_true(inputs); }))
     return nullptr;
+  if (by.has_parent &&
+      !work_out("parent", *by.has_parent, given, which, format,
+                [&](const auto& inputs) { return by.has_parent->is_true(inputs); }))
+    return nullptr;
   if (!by.shards)
     return path_.destination;
   const sharding::place* shard =
@@ -74,12 +78,13 @@ value placer::read(const std::string& name, const event& given, image which, dec
                    std::string& scratch) const {
   if (auto mark = path_.by->origin_value(name, source_))
     return value{scratch = std::move(*mark)};
-  const auto renamed = path_.by->target_column(name);
+  const auto renamed =
+      follow(path_.by->filters, name).is_replaced ? std::nullopt : path_.by->target_column(name);
   const table& destination = *path_.destination;
   const std::size_t index = destination.find_column(renamed.value_or("")).value_or(max_columns);
   // Taking the new value for the old would leave the row behind in its old place.
   const bool needs_old = which == image::before && given.updates && !format.names_all_changes() &&
-                         !destination.key().has_column(index);
+                         !destination.index().has_column(index);
   for (const bool is_after : {which == image::after, which != image::after}) {
     const field* sent = find_field(is_after ? given.after : given.before, name);
     if (sent == nullptr || (is_after && needs_old))

@@ -10,6 +10,7 @@ tally& tally::operator+=(const tally& more) {
   merged += more.merged;
   filtered += more.filtered;
   held += more.held;
+  stale += more.stale;
   return *this;
 }
 
@@ -27,6 +28,7 @@ receipt make_receipt(const batch& done, const outcomes& results) {
     paid.has_rechecks = paid.has_rechecks || entry.needs_recheck;
     ++paid.settled[{entry.parcel, entry.owner}];
     ++(results[index] == outcome::held ? paid.counts.held : paid.counts.written);
+    paid.counts.stale += results[index] == outcome::stale ? 1 : 0;
   }
   return paid;
 }

@@ -16,6 +16,8 @@ struct tally {
   std::int64_t merged = 0;
   std::int64_t filtered = 0;
   std::int64_t held = 0;
+  /// Among those written.
+  std::int64_t stale = 0;
 
   [[nodiscard]] std::int64_t settled() const { return written + merged + filtered + held; }
 

@@ -29,14 +29,6 @@ record_map lock_rechecks(transaction& store, const table& target, std::span<cons
   return records;
 }
 
-row key_image(const table& target, const row_key& key) {
-  std::vector<value> cells(target.columns.size());
-  const std::vector<value> parts = key.parts();
-  for (std::size_t index = 0; index < parts.size(); ++index)
-    cells[target.key().parts[index].column] = parts[index];
-  return row{cells};
-}
-
 const char* explain_doubt(const edit& wanted) {
   if (wanted.removes)
     return "it was deleted, and only the source can tell if that stands";
@@ -94,12 +86,6 @@ private:
     pending_.erase(key);
   }
 
-  std::string describe_collision(const row_key& key) {
-    const std::vector<std::string> names = source_->name_holders(*target_, key);
-    return fmt::format("several source tables have this key{}{}", names.empty() ? "" : ": ",
-                       fmt::join(names, ", "));
-  }
-
   /// Returns whether all can be settled. A row that is right already needs no write.
   bool leave_out_guarded(const write_guard& guard, std::span<change> changes,
                          std::span<const row_key> keys) {
@@ -136,14 +122,11 @@ private:
   std::vector<change> changes_for(const origin::rows& found) {
     std::vector<change> changes;
     for (const row_key& key : pending_keys()) {
-      if (found.count(key) > 1)
-        give_up(key, describe_collision(key));
-      else if (found.contains(key))
-        changes.push_back({.key = key, .wanted = found.find(key)->second});
-      else if (source_->deletes(*target_))
-        changes.push_back({.key = key, .wanted = {key_image(*target_, key), true}});
+      std::string obstacle;
+      if (auto wanted = choose_repair(*source_, *target_, found, key, obstacle))
+        changes.push_back({.key = key, .wanted = std::move(*wanted)});
       else
-        give_up(key, "the source no longer has the row");
+        give_up(key, obstacle);
     }
     return changes;
   }
@@ -264,6 +247,29 @@ private:
 
 } // namespace
 
+void note_doubt(held_row& record, const change& entry) {
+  record.origin = message_address(entry.owner->partition, entry.offset);
+  record.wanted.removes = entry.wanted.removes;
+  record.wanted.writes = !entry.wanted.removes;
+  record.cause = {.reason = hold_reason::recheck, .detail = explain_doubt(entry.wanted)};
+}
+
+std::optional<edit> choose_repair(origin& source, const table& target, const origin::rows& found,
+                                  const row_key& key, std::string& obstacle) {
+  if (found.count(key) == 1)
+    return found.find(key)->second;
+  if (found.contains(key)) {
+    const std::vector<std::string> names = source.name_holders(target, key);
+    obstacle = fmt::format("several source tables have this key{}{}", names.empty() ? "" : ": ",
+                           fmt::join(names, ", "));
+  } else if (source.deletes(target)) {
+    return edit{key_image(target, key), true};
+  } else {
+    obstacle = "the source no longer has the row";
+  }
+  return std::nullopt;
+}
+
 void hold_rechecks(transaction& store, const table& target,
                    std::span<const change* const> changes) {
   std::vector<const change*> doubtful;
@@ -284,10 +290,7 @@ void hold_rechecks(transaction& store, const table& target,
         entry->key, held_row{.key = entry->key, .wanted = {key_image(target, entry->key)}});
     held_row& record = found->second;
     record.renewals += is_new ? 0 : 1;
-    record.origin = message_address(entry->owner->partition, entry->offset);
-    record.wanted.removes = entry->wanted.removes;
-    record.wanted.writes = !entry->wanted.removes;
-    record.cause = {.reason = hold_reason::recheck, .detail = explain_doubt(entry->wanted)};
+    note_doubt(record, *entry);
   }
   // This may be the last copy of the row, whose newest values may not have been written yet.
   for (const row& stored : store.lock_rows(target, keys))

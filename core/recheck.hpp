@@ -35,6 +35,14 @@ public:
   }
 };
 
+/// Fills in what a recheck's record says of the change that asks for it.
+void note_doubt(held_row& record, const change& entry);
+
+/// What a repair does to a key, given what the source has. If nothing, `obstacle` says why.
+[[nodiscard]] std::optional<edit> choose_repair(origin& source, const table& target,
+                                                const origin::rows& found, const row_key& key,
+                                                std::string& obstacle);
+
 /// Step 1, for those of the changes that need it. Call it before they are written.
 void hold_rechecks(transaction& store, const table& target, std::span<const change* const> changes);
 

@@ -6,25 +6,35 @@
 #include <fmt/core.h>
 
 #include "core/gatekeeper.hpp"
+#include "core/table_learning.hpp"
 #include <algorithm>
 #include <ranges>
 
 namespace penstock {
 namespace {
 
-std::optional<std::size_t> map_column(const catalog::route& path, std::string_view name) {
-  const auto target_name = path.by->target_column(name);
+/// The target lacks this one.
+class unknown_column : public unfit_target {
+public:
+  unknown_column(const catalog::route& path, std::string_view target_name)
+      : unfit_target{{.what = fmt::format("table {} has no column {}",
+                                          to_string(path.destination->name), target_name),
+                      .fix = fmt::format("add the column with the source's type and default, or "
+                                         "list it under `drop` or `rename` at {}",
+                                         path.by->location)}},
+        name{target_name} {}
+
+  std::string name;
+};
+
+std::optional<std::size_t> map_column(const catalog::route& path,
+                                      std::optional<std::string_view> target_name) {
   if (!target_name)
     return std::nullopt;
-  const table& destination = *path.destination;
-  const auto column = destination.find_column(*target_name);
+  const auto column = path.destination->find_column(*target_name);
   if (!column)
-    throw unfit_target{{.what = fmt::format("table {} has no column {}",
-                                            to_string(destination.name), *target_name),
-                        .fix = fmt::format("add the column with the source's type and default, or "
-                                           "list it under `drop` or `rename` at {}",
-                                           path.by->location)}};
-  return destination.columns[*column].generated ? std::nullopt : column;
+    throw unknown_column{path, *target_name};
+  return path.destination->columns[*column].generated ? std::nullopt : column;
 }
 
 /// Whether the message itself shows that the column had contents before.
@@ -53,9 +63,10 @@ void require_key(const table& destination, std::span<const value> cells) {
 } // namespace
 
 bool router::wants(const event& given) {
-  const auto& path = look_up(given).path;
+  const source_table& source = look_up(given);
+  const auto& path = source.path;
   if (!path)
-    return false;
+    return source.undefined.has_value();
   const operation_set& wanted = path->by->operations;
   if (given.action == event::kind::remove)
     return wanted.deletes;
@@ -67,16 +78,30 @@ void router::route(const event& given, decoder& format, std::vector<routed>& cha
   if (std::max(given.before.size(), given.after.size()) > max_columns)
     bad_message(fmt::format("the row has more than {} columns", max_columns),
                 "check which producer wrote the message");
+  if (source.undefined)
+    learn_table(*catalog_, *source.undefined->first, source.undefined->second, given, format);
   placer& places = source.places.value();
   const table* to = places.find_table(given, placer::image::after, format);
   const bool may_move =
       (given.updates || !given.before.empty()) && given.action != event::kind::remove;
   const table* from = may_move ? places.find_table(given, placer::image::before, format) : to;
   if (from != to && from != nullptr)
-    convert(mapping_for(source, *from), *from, passage::leaves, given, format, changes);
+    convert_learning(source, *from, passage::leaves, given, format, changes);
   if (to != nullptr)
-    convert(mapping_for(source, *to), *to, from == to ? passage::stays : passage::arrives, given,
-            format, changes);
+    convert_learning(source, *to, from == to ? passage::stays : passage::arrives, given, format,
+                     changes);
+}
+
+void router::convert_learning(source_table& source, const table& destination, passage way,
+                              const event& given, decoder& format, std::vector<routed>& changes) {
+  try {
+    convert(mapping_for(source, destination), destination, way, given, format, changes);
+  } catch (const unknown_column& lacking) {
+    if (catalog_->names().is_schemaless)
+      learn_columns(*catalog_, *source.path.value().by, destination, given, format,
+                    {&lacking.name, 1});
+    throw;
+  }
 }
 
 router::row_buckets router::find_buckets(const event& given, decoder& format) {
@@ -93,17 +118,20 @@ void router::convert(mapping& source, const table& destination, passage way, con
     check_source_key(source, format);
   if (given.action == event::kind::put && !std::exchange(source.has_checked_names, true))
     check_listed_columns(*source.path.by, given);
-  const omissions left_out = read_after(source, given, format);
+  omissions left_out = read_after(source, given, format);
   read_before(source, given, format);
   require_key(destination, before_.cells);
 
   const bool removal = given.action == event::kind::remove;
   bool moved = false;
+  bool has_new_index = false; // A new parent alone does not change the partition.
   for (const key_part& part : destination.key().parts) {
     value& cell = after_.cells[part.column];
     if (!cell.is_known()) // A minimal image has an unchanged key in `before` alone.
       cell = before_.cells[part.column];
-    moved = moved || cell != before_.cells[part.column];
+    const bool differs = cell != before_.cells[part.column];
+    moved = moved || differs;
+    has_new_index = has_new_index || (differs && destination.index().has_column(part.column));
   }
   const auto add = [&](edit wanted, const unique_hints& released, const unique_hints& taken,
                        bool needs_recheck) {
@@ -122,20 +150,29 @@ void router::convert(mapping& source, const table& destination, passage way, con
     add({.image = key_only(destination, before_.cells), .removes = true}, released, {},
         needs_recheck || source.path.shares_keys);
   };
-  if (removal) {
-    remove_old(false);
+  if (source.filters && !removal && way != passage::leaves)
+    read_filtered(source, given, format, left_out);
+  if (removal || left_out.is_refused) {
+    const bool was_there =
+        removal || (given.updates && way == passage::stays && source.path.by->operations.deletes);
+    if (was_there &&
+        (!source.filters || source.filters->may_have_passed(given, format, destination)))
+      remove_old(has_new_index && leaves_doubt(source));
     return;
   }
   require_key(destination, after_.cells);
   edit written{.image = row{after_.cells},
                .removes = moved, // Whatever a replay finds under the new key is another row.
                .writes = true,
-               .complete = given.action == event::kind::put && !left_out.any};
+               .complete = given.action == event::kind::put && !left_out.any,
+               .fault = left_out.fault};
   // The recheck's record keeps the values that a partial image does not carry over.
   if ((way == passage::leaves || (way == passage::stays && moved)) &&
       source.path.by->operations.deletes)
-    remove_old((moved && leaves_doubt(source)) ||
-               (!written.complete && destination.lacks_values(written.image)));
+    remove_old((has_new_index && leaves_doubt(source)) ||
+               (!written.complete && !written.fault &&
+                !(source.filters && way == passage::leaves) &&
+                destination.lacks_values(written.image)));
   if (way == passage::leaves)
     return;
   add(std::move(written), released, hint_unique_values(destination, after_.cells),
@@ -154,6 +191,11 @@ router::source_table& router::look_up(const event& given) {
   const table_name name{.database = std::string{given.database},
                         .table = std::string{given.table},
                         .source = source_name_};
+  if (auto undefined = catalog_->find_undefined(name))
+    return sources_
+        .emplace(name_,
+                 source_table{.undefined = {{catalog_->rule_for(name), std::move(*undefined)}}})
+        .first->second;
   source_table source{.path = catalog_->find_route(name)};
   if (const auto& path = source.path) {
     source.places.emplace(*catalog_, name, *path, shards_[{path->by, path->by->destination(name)}]);
@@ -175,7 +217,11 @@ router::mapping& router::mapping_for(source_table& source, const table& destinat
     return fit;
   fit.path = source.path.value();
   fit.path.destination = &destination;
+  if (!fit.path.by->filters.empty())
+    fit.filters.emplace(*fit.path.by);
   fit.keyed.resize(destination.columns.size());
+  for (const key_part& part : destination.key().parts)
+    fit.keyed[part.column] = true;
   for (const unique_key& index : destination.unique_keys)
     for (const key_part& part : index.parts)
       fit.keyed[part.column] = true;
@@ -192,7 +238,9 @@ router::mapping& router::mapping_for(source_table& source, const table& destinat
 const router::column_entry& router::entry_for(mapping& source, std::string_view name) {
   auto known = source.columns.find(name);
   if (known == source.columns.end())
-    known = source.columns.emplace(name, map_column(source.path, name)).first;
+    known =
+        source.columns.emplace(name, map_column(source.path, source.path.by->target_column(name)))
+            .first;
   return *known;
 }
 
@@ -231,12 +279,26 @@ void router::check_source_key(mapping& source, const decoder& format) const {
 /// A mistyped name under `drop` would let the column through.
 void router::check_listed_columns(const rule& by, const event& whole) {
   const auto check = [&](const std::string& listed) {
-    if (std::ranges::none_of(
-            whole.after, [&](const field& sent) { return equal_ignoring_case(sent.name, listed); }))
+    if (by.filters.empty() && std::ranges::none_of(whole.after, [&](const field& sent) {
+          return equal_ignoring_case(sent.name, listed);
+        }))
       notices_.push_back(
           fmt::format("{}.{} has no column {}, which the rule at {} drops or renames",
                       whole.database, whole.table, listed, by.location));
   };
+  for (std::size_t index = 0; index < by.filters.size(); ++index) {
+    const std::span earlier = std::span{by.filters}.first(index);
+    std::set<std::string> names;
+    for (const field& sent : whole.after)
+      names.insert(ascii_lower(follow(earlier, sent.name).name.value_or("")));
+    for (const column& made : products_of(earlier))
+      names.insert(ascii_lower(made.name));
+    for (const std::string& listed : std::views::keys(by.filters[index].renames))
+      if (!names.contains(ascii_lower(listed)))
+        notices_.push_back(
+            fmt::format("{}.{} has no column {}, which the filter at {} drops or renames",
+                        whole.database, whole.table, listed, by.filters[index].location));
+  }
   std::ranges::for_each(by.drop, check);
   std::ranges::for_each(std::views::keys(by.rename), check);
 }
@@ -250,27 +312,59 @@ router::omissions router::read_after(mapping& source, const event& given, decode
   omissions left_out;
   for (const field& sent : given.after) {
     const auto index = column_for(source, sent);
-    if (!index)
+    // The filters give the rest.
+    if (!index || (source.filters && !destination.key().has_column(*index)))
       continue;
-    const column& target = destination.columns[*index];
-    if (after_.cells[*index].is_known())
-      bad_message(fmt::format("two columns of the message go to {}", target.name),
-                  "correct `rename` or `origin`, or list one of them under `drop`");
-    std::string& scratch = after_.scratch[*index];
-    value cell = format.read(sent, target, scratch);
-    if (const lob_policy policy = source.empty_lobs[*index];
-        policy != lob_policy::write && given.updates && cell.is_known() && cell.bytes().empty() &&
-        !had_contents(given, sent.name)) {
-      if (policy == lob_policy::stop)
-        bad_message(fmt::format("the update has {} empty, which may mean unchanged", sent.name),
-                    R"(set `empty_lobs` to "reread" or "keep", or copy the row by hand)");
-      cell = {};
-      left_out.may_have_changed = left_out.may_have_changed || policy == lob_policy::reread;
-    }
-    after_.cells[*index] = canonical(target, cell, scratch);
-    left_out.any = left_out.any || !cell.is_known();
+    take_value(source, *index,
+               format.read(sent, destination.columns[*index], after_.scratch[*index]), sent.name,
+               given, left_out);
   }
   return left_out;
+}
+
+void router::take_value(mapping& source, std::size_t index, value cell, std::string_view name,
+                        const event& given, omissions& left_out) {
+  const column& target = source.path.destination->columns[index];
+  if (after_.cells[index].is_known())
+    bad_message(fmt::format("two columns of the message go to {}", target.name),
+                "correct `rename` or `origin`, or list one of them under `drop`");
+  if (const lob_policy policy = source.empty_lobs[index];
+      policy != lob_policy::write && given.updates && cell.is_known() && cell.bytes().empty() &&
+      !had_contents(given, name)) {
+    if (policy == lob_policy::stop)
+      bad_message(fmt::format("the update has {} empty, which may mean unchanged", name),
+                  R"(set `empty_lobs` to "reread" or "keep", or copy the row by hand)");
+    cell = {};
+    left_out.may_have_changed = left_out.may_have_changed || policy == lob_policy::reread;
+  }
+  after_.cells[index] = canonical(target, cell, after_.scratch[index]);
+  left_out.any = left_out.any || !cell.is_known();
+}
+
+/// Requires the key read. A fault leaves only that, so that no value passes a mask.
+void router::read_filtered(mapping& source, const event& given, decoder& format,
+                           omissions& left_out) {
+  const table& destination = *source.path.destination;
+  try {
+    const draft_row* result = source.filters.value().apply(given, format, destination, watch_);
+    left_out.is_refused = result == nullptr;
+    for (const draft_row::cell& each :
+         result == nullptr ? std::span<const draft_row::cell>{} : std::span{result->cells}) {
+      const auto index = map_column(source.path, source.path.by->final_column(each.name));
+      std::string scratch;
+      if (index && !destination.key().has_column(*index))
+        take_value(source, *index, each.get(), each.name, given, left_out);
+      else if (index && each.is_known &&
+               canonical(destination.columns[*index], each.get(), scratch) != after_.cells[*index])
+        throw filter_fault{
+            fmt::format("a filter changes {}, which is in the row's key", each.name)};
+    }
+  } catch (const filter_fault& fault) {
+    for (std::size_t index = 0; index < after_.cells.size(); ++index)
+      if (!destination.key().has_column(index))
+        after_.cells[index] = {};
+    left_out = {.any = true, .fault = std::make_shared<const std::string>(fault.what())};
+  }
 }
 
 /// Only keys matter in the old image.

@@ -5,6 +5,7 @@
 #include "core/event.hpp"
 #include "core/text.hpp"
 
+#include "core/filter_run.hpp"
 #include "core/placer.hpp"
 #include <optional>
 #include <string>
@@ -44,6 +45,8 @@ public:
   /// Requires the same, and a job that syncs both ways.
   [[nodiscard]] row_buckets find_buckets(const event& given, decoder& format);
 
+  void watch_filters(filter_watcher watch) { watch_ = std::move(watch); }
+
   /// Things that an operator should hear of, each said once.
   [[nodiscard]] std::vector<std::string> take_notices() { return std::exchange(notices_, {}); }
 
@@ -63,12 +66,17 @@ private:
     std::vector<lob_policy> empty_lobs;
     /// Target columns, with their values.
     std::vector<std::pair<std::size_t, std::string>> origins;
+    /// Nothing if the rule has no filters.
+    std::optional<filter_run> filters;
     bool has_moved_keys = false;
     bool has_checked_key = false;
     bool has_checked_names = false;
   };
 
   struct source_table {
+    /// A table that the target has yet to learn.
+    std::optional<std::pair<const rule*, table_name>> undefined;
+
     /// Both are nothing if its rows are filtered.
     std::optional<catalog::route> path;
     std::optional<placer> places;
@@ -89,12 +97,20 @@ private:
   struct omissions {
     bool any = false;
     bool may_have_changed = false;
+    /// A filter stopped the row.
+    bool is_refused = false;
+    std::shared_ptr<const std::string> fault;
   };
 
   source_table& look_up(const event& given);
   static mapping& mapping_for(source_table& source, const table& destination);
   void convert(mapping& source, const table& destination, passage way, const event& given,
                decoder& format, std::vector<routed>& changes);
+  void convert_learning(source_table& source, const table& destination, passage way,
+                        const event& given, decoder& format, std::vector<routed>& changes);
+  void read_filtered(mapping& source, const event& given, decoder& format, omissions& left_out);
+  void take_value(mapping& source, std::size_t index, value cell, std::string_view name,
+                  const event& given, omissions& left_out);
   static const column_entry& entry_for(mapping& source, std::string_view name);
   static std::optional<std::size_t> column_for(mapping& source, const field& sent);
   void check_source_key(mapping& source, const decoder& format) const;
@@ -110,6 +126,7 @@ private:
   /// By rule and pattern of destinations.
   std::map<std::pair<const rule*, table_name>, placer::shard_map> shards_;
   std::string name_;
+  filter_watcher watch_;
   draft before_;
   draft after_;
   std::vector<std::string> notices_;

@@ -79,7 +79,7 @@ std::vector<mismatch> row_comparison::compare(const origin::rows& source,
     } else if (operations.updates) {
       mismatch both =
           compare_images(*this, std::prev(ours)->second.image, std::prev(theirs)->second.image);
-      if (!both.columns.empty())
+      if (!both.columns.empty() || std::prev(ours)->second.fault)
         found.emplace_back(std::move(both)).key = key;
     }
   }

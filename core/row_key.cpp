@@ -39,4 +39,12 @@ std::vector<value> row_key::parts_of(std::string_view bytes) {
   return parts;
 }
 
+row key_image(const table& of, const row_key& key) {
+  std::vector<value> cells(of.columns.size());
+  const std::vector<value> parts = key.parts();
+  for (std::size_t index = 0; index < parts.size(); ++index)
+    cells[of.key().parts[index].column] = parts[index];
+  return row{cells};
+}
+
 } // namespace penstock

@@ -34,6 +34,9 @@ private:
   std::string bytes_;
 };
 
+/// An image in which all else is unknown.
+[[nodiscard]] row key_image(const table& of, const row_key& key);
+
 } // namespace penstock
 
 template <>

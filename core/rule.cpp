@@ -65,15 +65,31 @@ bool glob_matches(const table_name& pattern, const table_name& name) {
 }
 
 std::optional<std::string_view> rule::target_column(std::string_view source_column) const {
+  const auto name = follow(filters, source_column).name;
+  return name ? final_column(*name) : std::nullopt;
+}
+
+std::vector<column> rule::products() const {
+  std::vector<column> kept;
+  for (column& made : products_of(filters)) {
+    if (const auto name = final_column(made.name)) {
+      made.name = std::string{*name};
+      kept.push_back(std::move(made));
+    }
+  }
+  return kept;
+}
+
+std::optional<std::string_view> rule::final_column(std::string_view filtered_column) const {
   const auto is_it = [&](const std::string& name) {
-    return equal_ignoring_case(name, source_column);
+    return equal_ignoring_case(name, filtered_column);
   };
   if (std::ranges::any_of(drop, is_it))
     return std::nullopt;
   for (const auto& [old_name, new_name] : rename)
     if (is_it(old_name))
       return new_name;
-  return source_column;
+  return filtered_column;
 }
 
 std::optional<lob_policy> rule::policy_for(const column& target) const {

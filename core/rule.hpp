@@ -3,7 +3,9 @@
 #include "core/schema.hpp"
 
 #include "core/bucketing.hpp"
+#include "core/document_layout.hpp"
 #include "core/expression.hpp"
+#include "core/filter.hpp"
 #include <map>
 #include <memory>
 #include <optional>
@@ -86,6 +88,12 @@ struct rule {
   std::optional<table_name> applied_copy;
   /// Nothing unless the job syncs both ways.
   std::optional<bucketing> sync;
+  /// They see a row once `where` and `shard` have placed it, and before `drop` and `rename`.
+  std::vector<filter> filters;
+  document_layout layout;
+  /// Of a part: true for a row that has a parent.
+  std::optional<expression> has_parent;
+
   /// By key of the job file: text that changes when these settings place rows otherwise.
   std::map<std::string, std::string> placement;
   /// The name of the target whose rule this is, once `rules_for_target` has chosen it.
@@ -93,6 +101,12 @@ struct rule {
 
   /// Nothing if the column is dropped.
   [[nodiscard]] std::optional<std::string_view> target_column(std::string_view source_column) const;
+  /// The same for a column as the filters leave it.
+  [[nodiscard]] std::optional<std::string_view>
+  final_column(std::string_view filtered_column) const;
+  /// The target's columns whose values the filters give.
+  [[nodiscard]] std::vector<column> products() const;
+
   [[nodiscard]] std::optional<lob_policy> policy_for(const column& target) const;
 
   [[nodiscard]] bool matches(const table_name& source) const;

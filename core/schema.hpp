@@ -134,11 +134,14 @@ struct table_schema {
 };
 
 struct table_bucketing;
+class table_layout;
 
 /// A table that a job writes: its definition, and which unique key identifies a row.
 class table : public table_schema {
 public:
-  /// Rows from two origins are two rows, so the `origins` are part of the row key.
+  /// Rows from two origins, or under two parents, are two rows. So those columns, the `origins`,
+  /// are
+  /// part of the row key.
   table(table_schema definition, std::size_t identity, std::span<const std::size_t> origins = {});
 
   [[nodiscard]] const unique_key& key() const { return key_; }
@@ -161,6 +164,8 @@ public:
   const table* model = nullptr;
   /// Null unless the job syncs both ways.
   std::shared_ptr<const table_bucketing> buckets;
+  /// Null unless its target has no tables of its own.
+  std::shared_ptr<const table_layout> layout;
 
 private:
   std::size_t identity_;

@@ -113,6 +113,7 @@ private:
         gaps_.push_back(
             {.what = fmt::format("gives existing rows another value of {} than the target did",
                                  given.shape.name),
+             .sort = only_rows,
              .advice =
                  "give the target's column the source's default, and its older rows that value"});
       require_width(given.shape.name, std::move(*spec), *present);

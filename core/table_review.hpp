@@ -14,9 +14,10 @@ namespace penstock {
 struct gap {
   enum class remedy : std::uint8_t {
     by_hand,
-    additive, ///< It loses nothing, and gives existing rows the source's values.
-    optional, ///< Rows can be written without it.
-    none      ///< The job file asks for it, and it is only worth a word.
+    additive,  ///< It loses nothing, and gives existing rows the source's values.
+    optional,  ///< Rows can be written without it.
+    only_rows, ///< By hand too, but the definition is right, and only existing rows are not.
+    none       ///< The job file asks for it, and it is only worth a word.
   };
 
   /// Continues "the source ...".

@@ -222,13 +222,13 @@ private:
     std::erase_if(partial,
                   [&](const candidate* entry) { return !needs_stored_row(entry->wanted); });
     cover_stored_rows(partial);
-    const group incomplete = extract(pending, [&](const candidate* entry) {
-      return !entry->wanted.complete && !is_whole(entry->wanted.image);
-    });
-    for (candidate* entry : incomplete)
-      entry->cause = {.reason = hold_reason::incomplete,
-                      .detail = "the change lacks columns, and the target lacks the row"};
-    hold(incomplete);
+    hold(extract(pending, [&](candidate* entry) {
+      auto defect =
+          find_defect(entry->wanted, entry->wanted.complete || is_whole(entry->wanted.image));
+      if (defect)
+        entry->cause = std::move(*defect);
+      return defect.has_value();
+    }));
   }
 
   /// Fills unknown values from the target's rows, so that those rows are no longer needed.

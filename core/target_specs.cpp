@@ -49,6 +49,9 @@ std::optional<column_spec> in_target(const rule& by, column_spec spec) {
   const auto name = by.target_column(spec.shape.name);
   if (!name)
     return std::nullopt;
+  for (column& made : by.products())
+    if (equal_ignoring_case(made.name, *name))
+      return column_spec{std::move(made)};
   spec.shape.name = std::string{*name};
   return spec;
 }
@@ -100,6 +103,10 @@ alteration in_target(const rule& by, const alteration& created) {
         });
     copy.columns.push_back(std::move(*spec));
   }
+  for (column& made : by.products())
+    if (std::ranges::none_of(copy.columns,
+                             [&](const column_spec& spec) { return spec.shape.name == made.name; }))
+      copy.columns.push_back({std::move(made)});
   for (const auto& [name, text] : by.origin)
     copy.columns.push_back({.shape = origin_column(name)});
   return copy;

@@ -7,6 +7,7 @@
 #include "core/schema.hpp"
 
 #include "core/bucketing.hpp"
+#include "core/job_store.hpp"
 #include <map>
 #include <optional>
 #include <span>
@@ -32,28 +33,11 @@ struct unique_hit {
 /// One job's view of a transactional target, at READ COMMITTED or stricter. The write protocol
 /// needs nothing else, so an engine or a model can stand beneath it.
 /// Any call may throw `outage` or `failure`. Locks last until the transaction ends.
-class transaction {
+class transaction : public job_store {
 public:
-  virtual ~transaction() = default;
-
-  /// First waits until no other transaction has the turn on any of these tables, which come sorted.
-  /// Turns only keep deadlocks rare; nothing relies on them.
-  virtual void begin(std::span<const table* const> turns) = 0;
-  virtual void commit() = 0;
-  virtual void rollback() noexcept = 0;
   /// There is one mark; setting it again moves it.
   virtual void set_mark() = 0;
   virtual void undo_to_mark() = 0;
-
-  /// Shared locks, which `write_tokens` waits for.
-  [[nodiscard]] virtual std::map<partition_id, std::int64_t>
-  lock_tokens(std::span<const partition_id> partitions) = 0;
-  virtual void write_tokens(std::span<const claim_ptr> claims) = 0;
-  [[nodiscard]] virtual checkpoint_map read_checkpoints() = 0;
-  virtual void write_checkpoints(const checkpoint_map& reached) = 0;
-
-  /// Nothing unless the job syncs both ways. A shared lock, which a cut-over waits for.
-  [[nodiscard]] virtual std::optional<write_guard> lock_guard() { return std::nullopt; }
 
   /// Those of the keys that are held, in any order.
   [[nodiscard]] virtual std::vector<held_row> lock_held(const table& target, shelf among,
@@ -61,15 +45,6 @@ public:
   /// Each goes to the shelf of its reason.
   virtual void write_held(const table& target, std::span<const held_row> records) = 0;
   virtual void erase_held(const table& target, shelf among, std::span<const row_key> keys) = 0;
-  /// On both shelves.
-  [[nodiscard]] virtual std::map<table_name, std::int64_t> count_held() = 0;
-  [[nodiscard]] virtual std::int64_t count_rechecks() = 0;
-  /// Up to `limit` records that follow `after`, in an order of the target's choosing: those with
-  /// one reason, or else all among the `rows`. Takes no lock.
-  [[nodiscard]] virtual std::vector<held_row> list_held(const table& target,
-                                                        std::optional<hold_reason> only,
-                                                        const std::optional<row_key>& after,
-                                                        std::size_t limit) = 0;
 
   /// The rows that have exactly these keys, in any order. Generated columns are unknown.
   [[nodiscard]] virtual std::vector<row> lock_rows(const table& target,
@@ -85,29 +60,6 @@ public:
   /// so the answer can go stale.
   [[nodiscard]] virtual std::vector<unique_hit> probe(const table& target,
                                                       std::span<const row* const> images) = 0;
-};
-
-/// Rolls back unless committed.
-class transaction_scope {
-public:
-  explicit transaction_scope(transaction& store, std::span<const table* const> turns = {})
-      : store_{&store} {
-    store.begin(turns);
-  }
-  transaction_scope(const transaction_scope&) = delete;
-  transaction_scope& operator=(const transaction_scope&) = delete;
-  ~transaction_scope() {
-    if (store_ != nullptr)
-      store_->rollback();
-  }
-
-  void commit() {
-    store_->commit();
-    store_ = nullptr;
-  }
-
-private:
-  transaction* store_;
 };
 
 } // namespace penstock

@@ -192,6 +192,7 @@ void unpacker::add_routed(const parcel& given, std::int64_t offset, contents& re
     entry.owner = given.owner;
     entry.parcel = given.id;
     entry.offset = offset;
+    entry.whole_offset = entry.wanted.stands_alone() ? offset : no_offset;
     summary.added_bytes += entry.cost_bytes();
     by_table_[destination].push_back(std::move(entry));
   }

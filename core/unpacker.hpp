@@ -78,6 +78,11 @@ public:
 
   [[nodiscard]] contents unpack(const parcel& given);
 
+  void watch_filters(const filter_watcher& watch) {
+    for (router& each : routers_)
+      each.watch_filters(watch);
+  }
+
 private:
   void note_coverage(const parcel& given, contents& result);
   void unpack_messages(const parcel& given, contents& result);

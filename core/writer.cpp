@@ -6,26 +6,13 @@
 #include <algorithm>
 #include <array>
 #include <numeric>
+#include <ranges>
 
 namespace penstock {
 namespace {
 
 constexpr int batches_in_turns = 8;
 constexpr int batches_probing = 2;
-constexpr std::size_t retry_page_rows = 1000;
-constexpr std::size_t repair_page_rows = 200;
-/// Bounds a round's memory. The rest wait for the next.
-constexpr std::size_t max_doubts = 100'000;
-
-/// For as long as `visit` returns true.
-template <class Visit>
-void for_each_page(transaction& store, const table& target, std::optional<hold_reason> only,
-                   Visit visit) {
-  for (auto page = store.list_held(target, only, std::nullopt, retry_page_rows);
-       !page.empty() && visit(page);
-       page = store.list_held(target, only, page.back().key, retry_page_rows)) {
-  }
-}
 
 } // namespace
 
@@ -77,79 +64,40 @@ outcomes writer::apply_batch(const batch& given, const std::set<claim_ptr>& fenc
   return results;
 }
 
-retry_report writer::retry(const catalog& tables, const retry_scope& scope, origin* source) {
-  const auto counts = store_->count_held();
-  retry_report report{.held_before = total_held(counts)};
-  if (scope.lists_doubts)
-    report.doubts.emplace();
-  for (const auto& [name, count] : counts) {
-    const table* target = tables.find_table(name);
-    if (target == nullptr)
-      continue;
-    if (!scope.written_tables)
-      report.released += retry_table(*target, std::nullopt);
-    else if (scope.written_tables->contains(target))
-      report.released += retry_table(*target, hold_reason::conflict);
-    if (scope.lists_doubts)
-      list_doubts(*target, *report.doubts);
-  }
-  if (!scope.repairs.empty()) {
-    report.was_early = !has_passed(store_->read_checkpoints(), scope.awaited);
-    if (!report.was_early)
-      report.repaired = repair(scope.repairs, *source);
-  }
-  if (!counts.empty()) {
-    report.rechecks = store_->count_rechecks();
-    report.held_after = total_held(store_->count_held());
-  }
-  return report;
-}
-
-std::int64_t writer::retry_table(const table& target, std::optional<hold_reason> only) {
-  std::int64_t released = 0;
-  for_each_page(*store_, target, only, [&](const std::vector<held_row>& page) {
-    std::vector<row_key> keys;
-    keys.reserve(page.size());
-    for (const held_row& record : page)
-      keys.push_back(record.key);
-    transaction_scope scope{*store_, std::array{&target}};
-    const auto guard = store_->lock_guard();
-    std::vector<held_row> records = store_->lock_held(target, shelf::rows, keys);
-    // A forced rollback leaves records behind, which are older than what users have written since.
-    std::erase_if(records, [&](const held_row& record) {
-      return guard && target.buckets->terms.owner != tenure::both &&
-             guard->protects(*target.buckets, record.wanted.image).value_or(true);
-    });
-    const auto result = write_held_rows(*store_, target, std::move(records));
-    scope.commit();
-    released += result.superseded;
-    return true;
+std::int64_t writer::release(const table& target, std::span<const row_key> keys) {
+  transaction_scope scope{*store_, std::array{&target}};
+  const auto guard = store_->lock_guard();
+  std::vector<held_row> records = store_->lock_held(target, shelf::rows, keys);
+  // A forced rollback leaves records behind, which are older than what users have written since.
+  std::erase_if(records, [&](const held_row& record) {
+    return guard && target.buckets->terms.owner != tenure::both &&
+           guard->protects(*target.buckets, record.wanted.image).value_or(true);
   });
-  return released;
+  const auto result = write_held_rows(*store_, target, std::move(records));
+  scope.commit();
+  return result.superseded;
 }
 
-void writer::list_doubts(const table& target, std::vector<doubt>& doubts) {
-  for (const hold_reason reason : {hold_reason::recheck, hold_reason::incomplete}) {
-    for_each_page(*store_, target, reason, [&](const std::vector<held_row>& page) {
-      for (const held_row& record : page)
-        doubts.push_back(
-            {&target, record.key, reason == hold_reason::recheck ? record.stamp() : ""});
-      return doubts.size() < max_doubts;
-    });
-  }
+repair_result writer::repair(origin& source, const table& target, std::span<const doubt> doubts,
+                             const repair_care* care) {
+  return repair_rows(*store_, source, target, doubts, care);
 }
 
-std::int64_t writer::repair(std::span<const doubt> doubts, origin& source) {
-  std::int64_t settled = 0;
-  while (!doubts.empty()) {
-    const table* target = doubts.front().destination;
-    std::size_t count = 0;
-    while (count < std::min(doubts.size(), repair_page_rows) && doubts[count].destination == target)
-      ++count;
-    settled += repair_rows(*store_, source, *target, doubts.first(count)).settled;
-    doubts = doubts.subspan(count);
-  }
-  return settled;
+std::optional<rows_by_table> writer::load(const rows_by_table& rows, const load_terms& terms) {
+  return load_rows(*store_, rows, terms);
+}
+
+void writer::request_rechecks(const table& target, std::vector<held_row> records) {
+  const auto keys = records | std::views::transform(&held_row::key);
+  transaction_scope scope{*store_, std::array{&target}};
+  std::map<row_key, std::int64_t> renewals;
+  for (const held_row& earlier :
+       store_->lock_held(target, shelf::rechecks, std::vector(keys.begin(), keys.end())))
+    renewals[earlier.key] = earlier.renewals + 1;
+  for (held_row& record : records)
+    record.renewals = renewals[record.key];
+  store_->write_held(target, records);
+  scope.commit();
 }
 
 } // namespace penstock

@@ -6,25 +6,24 @@
 #include "core/recheck.hpp"
 #include "core/transaction.hpp"
 
+#include "core/row_writer.hpp"
 #include <map>
 #include <span>
 #include <vector>
 
 namespace penstock {
 
-/// The one way by which rows reach a transactional target. It wraps the write protocol in fenced
-/// transactions. A call that throws may be repeated.
-class writer {
+/// Wraps the write protocol in fenced transactions.
+class writer final : public row_writer {
 public:
-  explicit writer(transaction& store) : store_{&store} {}
+  explicit writer(transaction& store) : row_writer{store}, store_{&store} {}
 
-  /// Writes the batches in one transaction. Requires one change for each row.
-  [[nodiscard]] std::vector<outcomes> apply(std::span<const batch> batches);
-
-  /// One pass over the held rows. It needs no claim: a locked record is the row's newest state.
-  /// `source` may be null unless the scope has repairs.
-  [[nodiscard]] retry_report retry(const catalog& tables, const retry_scope& scope,
-                                   origin* source = nullptr);
+  /// In one transaction.
+  std::vector<outcomes> apply(std::span<const batch> batches) override;
+  repair_result repair(origin& source, const table& target, std::span<const doubt> doubts,
+                       const repair_care* care) override;
+  std::optional<rows_by_table> load(const rows_by_table& rows, const load_terms& terms) override;
+  void request_rechecks(const table& target, std::vector<held_row> records) override;
 
 private:
   /// For how many more batches each precaution lasts.
@@ -36,9 +35,8 @@ private:
   };
 
   [[nodiscard]] outcomes apply_batch(const batch& given, const std::set<claim_ptr>& fenced);
-  [[nodiscard]] std::int64_t retry_table(const table& target, std::optional<hold_reason> only);
-  [[nodiscard]] std::int64_t repair(std::span<const doubt> doubts, origin& source);
-  void list_doubts(const table& target, std::vector<doubt>& doubts);
+  /// A locked record is the row's newest state.
+  std::int64_t release(const table& target, std::span<const row_key> keys) override;
 
   transaction* store_;
   std::map<const table*, contention> contention_;

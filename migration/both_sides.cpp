@@ -94,6 +94,14 @@ rows_by_table both_sides::read_range(const table_pair& pair, const table_pair::s
   const table& in = of.from == nullptr ? destination : of.from->definition.value();
   const auto arriving =
       of.from == nullptr ? destination.key().parts : of.from->carried_parts(destination);
+  // A child without a parent goes nowhere.
+  std::erase_if(stored, [&](const row& each) {
+    for (std::size_t index = 0; destination.layout && index < arriving.size(); ++index)
+      if (destination.layout->is_implied(arriving[index].column) &&
+          each[in.key().parts[index].column].is_null())
+        return true;
+    return false;
+  });
   for (const row& each : stored)
     require_findable(destination, arriving, in, each);
 
@@ -193,6 +201,19 @@ sighting both_sides::compare_from(const table_pair& pair, const table_pair::side
         std::back_inserter(seen.mismatches));
   }
   return seen;
+}
+
+sighting both_sides::compare_listed(const table_pair& pair, std::vector<row_key> keys) {
+  const table& destination = pair.destination();
+  for (const row_key& key : keys)
+    require_findable(destination, destination.key().parts, destination,
+                     key_image(destination, key));
+  const origin::rows copy = read_target(destination, keys);
+  std::erase_if(keys, [&](const row_key& key) { return !copy.contains(key); });
+  return {
+      {{&destination, {.target = std::ssize(copy)}}},
+      std::ssize(copy),
+      judge(pair, sources_.find({{&destination, keys}}, search::likely_first)[&destination], copy)};
 }
 
 } // namespace penstock

@@ -62,6 +62,9 @@ public:
   [[nodiscard]] sighting compare_from(const table_pair& pair, const table_pair::side& lead,
                                       const key_range& within);
 
+  /// The same, led by these keys of the target.
+  [[nodiscard]] sighting compare_listed(const table_pair& pair, std::vector<row_key> keys);
+
 private:
   void leave_out_foreign(const table& destination, const origin::rows& source,
                          const origin::rows& copy, std::vector<mismatch>& found);

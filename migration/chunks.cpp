@@ -64,6 +64,17 @@ void locate(both_sides& sides, const chunk& whole, const checksums& hashed, std:
 std::optional<chunk> chunk_cutter::next(both_sides& sides) {
   if (is_done_)
     return std::nullopt;
+  if (const table_pair& pair = *rest_.pair; !cursor_ && pair.sides.at(rest_.lead).from == nullptr)
+    cursor_ = sides.link().reader().list_keys(pair.destination());
+  if (cursor_) {
+    std::vector<row_key> keys = cursor_->next(rows_);
+    is_done_ = keys.empty();
+    return chunk{rest_.pair,
+                 rest_.lead,
+                 {.last = is_done_ ? std::nullopt : std::optional{keys.back()}},
+                 std::move(keys)};
+  }
+
   std::optional<row_key> last = count_ahead();
   if (last) {
     --dense_chunks_;
@@ -109,6 +120,8 @@ std::optional<row_key> chunk_cutter::count_ahead() const {
 
 sighting examine(both_sides& sides, const chunk& part) {
   const table_pair& pair = *part.pair;
+  if (part.listed)
+    return sides.compare_listed(pair, *part.listed);
   if (pair.how == table_pair::method::lookups)
     return sides.compare_from(pair, pair.sides.at(part.lead), part.keys);
   if (pair.how == table_pair::method::rows)

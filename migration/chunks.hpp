@@ -12,6 +12,8 @@ struct chunk {
   /// In a comparison by lookups, the side whose range it is.
   std::size_t lead = 0;
   key_range keys;
+  /// Of a side that has no ranges: its keys. The range then only tells whether more follow.
+  std::optional<std::vector<row_key>> listed;
 };
 
 /// Cuts a range into chunks. Only the servers compare keys, each in its own order, and the first
@@ -28,6 +30,7 @@ private:
   [[nodiscard]] std::optional<row_key> count_ahead() const;
 
   chunk rest_;
+  std::unique_ptr<key_cursor> cursor_;
   std::size_t rows_;
   bool is_done_ = false;
   /// For how many more chunks a key of dense whole numbers need not be asked for.

@@ -3,7 +3,7 @@
 #include "connectors/tokens.hpp"
 #include "core/fencing.hpp"
 #include "core/text.hpp"
-#include "core/writer.hpp"
+
 #include "migration/replica_wait.hpp"
 #include "migration/scan_crew.hpp"
 
@@ -76,7 +76,10 @@ void copier::plan(bool may_resume) {
 
 bool copier::has_rows(const table_pair& pair) {
   return asked_->time.persist([&] {
-    return asked_->sides.link().reader().find_key(pair.destination().by_index(), {}, 1).has_value();
+    table_reader& reader = asked_->sides.link().reader();
+    if (const auto cursor = reader.list_keys(pair.destination()))
+      return !cursor->next(held_page_rows).empty();
+    return reader.find_key(pair.destination().by_index(), {}, 1).has_value();
   });
 }
 
@@ -142,7 +145,8 @@ void copier::claim_all(const extent_map& partitions) {
 
 // Chunks are read at different times, so two rows may collide that the source never had together.
 void copier::settle_held_rows() {
-  transaction& store = asked_->sides.link().store();
+  job_store& store = asked_->sides.link().store();
+  row_writer& rows = asked_->sides.link().rows();
   any_source source{asked_->sides.sources()};
   const auto only = replaces_ ? std::nullopt : std::optional{hold_reason::conflict};
   for (const auto& [name, count] : store.count_held()) {
@@ -160,10 +164,10 @@ void copier::settle_held_rows() {
                                   [&](const feeder* from) { return from->is_origin_of(key); }))
             doubts.push_back({&destination, key});
       asked_->time.check();
-      std::ignore = repair_rows(store, source, destination, doubts);
+      std::ignore = rows.repair(source, destination, doubts, nullptr);
     }
   }
-  for (writer rows{store}; rows.retry(*asked_->about.tables, {}).released > 0;)
+  while (rows.retry(*asked_->about.tables, {}).released > 0)
     asked_->time.check();
 }
 
@@ -180,7 +184,7 @@ sighting copier::load(both_sides& sides, const chunk& part) {
   std::optional<table_turns::turn> turn;
   if (terms.may_collide)
     turn.emplace(turns_, *lead.from, rows);
-  if (auto rest = is_careful_ ? std::nullopt : load_rows(sides.link().store(), rows, terms))
+  if (auto rest = is_careful_ ? std::nullopt : sides.link().rows().load(rows, terms))
     rows = std::move(*rest);
   else if (!is_careful_.exchange(true))
     spdlog::info("a node or a cut-over has started, so each chunk is now checked against the "
@@ -188,20 +192,20 @@ sighting copier::load(both_sides& sides, const chunk& part) {
 
   any_source source{sides.sources()};
   for (const auto& [destination, own] : rows)
-    reload_rows(sides.link().store(), source, *destination, own, terms.label);
+    reload_rows(sides.link().rows(), source, *destination, own, terms.label);
   return seen;
 }
 
 sighting copier::sweep(both_sides& sides, const chunk& part) {
   const table& destination = part.pair->destination();
-  const sighting compared = sides.compare_from(*part.pair, part.pair->sides[part.lead], part.keys);
+  const sighting compared = examine(sides, part);
   std::vector<row_key> keys;
   for (const mismatch& each : compared.mismatches)
     if (each.kind == verdict::extra || each.kind == verdict::misplaced)
       keys.push_back(each.key);
 
   any_source source{sides.sources()};
-  reload_rows(sides.link().store(), source, destination, sides.read_target(destination, keys),
+  reload_rows(sides.link().rows(), source, destination, sides.read_target(destination, keys),
               sweep_label);
   return {{{&destination, {.target = std::ssize(keys)}}}, compared.rows_read};
 }

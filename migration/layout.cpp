@@ -37,6 +37,15 @@ blueprint layout::expect(const family& of) const {
   });
 }
 
+void layout::presume_tables() const {
+  for (const family& kin : families) {
+    const blueprint expected = expect(kin);
+    for (const table_name& name : kin.destinations)
+      for (const std::string& statement : link.surveyor().creation(expected, name))
+        link.presume(statement);
+  }
+}
+
 const table_schema* layout::find(const table_name& name) const {
   const auto found = existing.find(names.fold(name));
   return found == existing.end() ? nullptr : &found->second;

@@ -16,6 +16,9 @@ public:
 
   /// What `schema create` makes of each of its destinations.
   [[nodiscard]] blueprint expect(const family& of) const;
+  /// Has a schemaless target presume that it has all of those.
+  void presume_tables() const;
+
   /// Null if the target lacks it.
   [[nodiscard]] const table_schema* find(const table_name& name) const;
   [[nodiscard]] bool covers(const table_name& name) const { return only.covers(name, names); }

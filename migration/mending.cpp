@@ -41,6 +41,8 @@ std::string plan_page(both_sides& sides, const table_pair& pair, std::span<const
   for (const mismatch& each : sides.judge(pair, source, sides.read_target(destination, keys))) {
     if (each.kind == verdict::extra || each.kind == verdict::misplaced)
       removals += script.removal(destination, each.key);
+    else if (source.find(each.key)->second.fault)
+      sql += "-- A filter fails on a source row, which is left as it is.\n";
     else if (each.kind == verdict::missing)
       sql += script.insertion(destination, source.find(each.key)->second.image);
     else if (each.kind == verdict::different)
@@ -88,8 +90,7 @@ std::map<row_key, std::string> write_pages(inquiry& asked, const table_pair& pai
       doubts.push_back({&pair.destination(), key});
     asked.brake.await_calm(asked.time);
     obstacles.merge(asked.time.persist([&] {
-      return repair_rows(asked.sides.link().store(), source, pair.destination(), doubts, &care)
-          .obstacles;
+      return asked.sides.link().rows().repair(source, pair.destination(), doubts, &care).obstacles;
     }));
     asked.brake.pay(std::ssize(keys), asked.time);
   });

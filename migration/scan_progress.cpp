@@ -65,6 +65,9 @@ scan_progress::scan_progress(const inquiry& asked, const std::string& stored) {
     after = row_key{row_key::parts_of(from_base64(key.get<std::string>()).value())};
   for (const json& counts : record.at("rows"))
     rows.push_back({counts.at(0), counts.at(1)});
+  // A listing of keys starts afresh.
+  if (table < rows.size() && asked.pairs[table].destination().layout)
+    rows[table].target = 0;
 }
 
 std::string scan_progress::encode(const inquiry& asked) const {

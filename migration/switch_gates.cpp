@@ -1,6 +1,5 @@
 #include "migration/switch_gates.hpp"
 
-#include "core/writer.hpp"
 #include "migration/changed_keys.hpp"
 #include "migration/docket.hpp"
 
@@ -70,7 +69,7 @@ std::optional<bool> is_moving(const table& destination, const std::optional<buck
 
 template <class Visit>
 void for_each_held(inquiry& asked, std::optional<hold_reason> only, Visit visit) {
-  transaction& store = asked.sides.link().store();
+  job_store& store = asked.sides.link().store();
   for (const auto& [name, count] : store.count_held()) {
     const table* destination = asked.about.tables->find_table(name);
     if (destination == nullptr)
@@ -96,7 +95,7 @@ std::int64_t finish_rechecks(inquiry& asked, const bucket_set& moving) {
                   .value_or(false))
             doubts.push_back({&destination, record.key, record.stamp()});
         const repair_result result =
-            repair_rows(asked.sides.link().store(), asked.sides.sources(), destination, doubts);
+            asked.sides.link().rows().repair(asked.sides.sources(), destination, doubts, nullptr);
         left += std::ssize(result.obstacles) + std::ssize(result.restless);
       });
   return left;
@@ -147,7 +146,7 @@ void catch_up_comparing(inquiry& asked) {
 void require_equal_at_rest(inquiry& asked, const bucket_set& moving) {
   const std::int64_t held = asked.time.persist([&] {
     const std::int64_t rechecks = finish_rechecks(asked, moving);
-    writer rows{asked.sides.link().store()};
+    row_writer& rows = asked.sides.link().rows();
     while (count_held_rows(asked, moving) > 0 && rows.retry(*asked.about.tables, {}).released > 0) {
     }
     return rechecks + count_held_rows(asked, moving);

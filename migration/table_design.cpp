@@ -32,6 +32,7 @@ public:
     find_new_id();
     carry_fields();
     carry_indexes();
+    add_products();
     add_origins();
     if (!by_->key.empty())
       add_key();
@@ -152,6 +153,15 @@ private:
     return given.is_unique() && given.parts.size() == by_->key.size() &&
            std::ranges::all_of(by_->key,
                                [&](const std::string& name) { return has_part(given, name); });
+  }
+
+  void add_products() {
+    for (column& made : by_->products()) {
+      if (blueprint::field* replaced = find_field(made.name))
+        *replaced = {.spec = {std::move(made)}};
+      else
+        add_field({.spec = {std::move(made)}});
+    }
   }
 
   /// They come last, so that the index still serves the searches that it did.

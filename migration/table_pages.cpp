@@ -50,7 +50,9 @@ std::optional<table> narrow(const feeder& from, const table_schema& whole,
                             const std::function<bool(const column&)>& is_wanted) {
   const rule& by = *from.by;
   const auto is_needed = [&](const column& slot) {
-    return is_wanted(slot) || (by.where && is_input(*by.where, slot)) ||
+    return is_wanted(slot) || !by.filters.empty() ||
+           (by.has_parent && is_input(*by.has_parent, slot)) ||
+           (by.where && is_input(*by.where, slot)) ||
            (by.shards && is_input(by.shards->formula, slot));
   };
   if (const unique_key* key = find_sound_key(whole))

@@ -53,6 +53,16 @@ bool is_ignored(const column& slot, const feeder& from) {
   });
 }
 
+/// A script may give any column.
+bool may_be_filtered(const column& slot, const feeder& from, bool has_source) {
+  return (!has_source && !slot.generated &&
+          std::ranges::any_of(from.by->filters,
+                              [](const filter& step) { return step.kind.starts_with("lua"); })) ||
+         std::ranges::any_of(from.by->products(), [&](const column& made) {
+           return equal_ignoring_case(made.name, slot.name);
+         });
+}
+
 /// Whether the servers give the same text for the same value.
 bool spell_alike(const column& one, const column& other) {
   return one.type == other.type && (one.type == column_type::real || one.scale == other.scale) &&
@@ -106,6 +116,10 @@ void choose_columns(table_pair& pair, feeder_list feeders, std::span<const colum
                "remove it from `ignore`");
       pair.ignored.push_back(index);
       ignored.insert(slot.name);
+    } else if (std::ranges::any_of(feeders, [&](const feeder* from) {
+                 return may_be_filtered(slot, *from, giver != maps.end());
+               })) {
+      pair.comparison.columns.push_back({index, slot});
     } else if (giver == maps.end()) {
       if (!destination.key().has_column(index))
         own.insert(slot.name);
@@ -138,6 +152,12 @@ void choose_leniency(table_pair& pair, feeder_list feeders) {
     pair.allowances.emplace_back("rows of origins that the job does not read");
   if (std::ranges::any_of(feeders, [](const feeder* from) { return from->by->where.has_value(); }))
     pair.allowances.emplace_back("source rows that `where` leaves out");
+  if (std::ranges::any_of(feeders, [](const feeder* from) {
+        return std::ranges::any_of(from->by->filters, &filter::may_refuse);
+      }))
+    pair.allowances.emplace_back("source rows that the filters leave out");
+  if (!feeders.front()->by->layout.part.empty())
+    pair.allowances.emplace_back("source rows that have no parent");
   if (terms.float_tolerance > 0)
     pair.allowances.push_back(fmt::format("float tolerance: {}", terms.float_tolerance));
   if (!terms.operations.inserts)
@@ -176,11 +196,11 @@ table_pair pair_table(const table& destination, target& link, source_tables& sou
   choose_leniency(pair, feeders);
 
   bool hashes = link.reader().can_hash();
-  bool has_one_order = true;
+  bool has_one_order = destination.layout == nullptr;
   bool has_lobs = std::ranges::any_of(destination.columns, &column::is_lob);
   for (const feeder& from : feeders | std::views::transform(dereference)) {
     hashes = add_side(pair, from, maps[pair.sides.size()]) && hashes && !from.by->where &&
-             sources.server_of(from).reader().can_hash();
+             from.by->filters.empty() && sources.server_of(from).reader().can_hash();
     has_one_order = has_one_order && order_alike(destination, from);
     pair.respells_keys = pair.respells_keys || respells_keys(destination, from);
     has_lobs = has_lobs || std::ranges::any_of(from.definition.value().columns, &column::is_lob);

@@ -26,6 +26,10 @@ public:
 
   [[nodiscard]] value read(const field& given, const column& target, std::string& scratch) override;
 
+  [[nodiscard]] column describe(const field& given) const override {
+    const source_type* const declared = types_.find(given);
+    return declared == nullptr ? decoder::describe(given) : declared->shape;
+  }
   [[nodiscard]] bool names_all_changes() const override { return true; }
 
 private:

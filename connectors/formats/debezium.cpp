@@ -34,6 +34,11 @@ public:
                                stream_, scratch);
   }
 
+  [[nodiscard]] column describe(const field& given) const override {
+    const debezium_type* const declared = types_.find(given);
+    return declared == nullptr ? decoder::describe(given) : declared->shape;
+  }
+
   [[nodiscard]] type_reliance reliance() const override {
     return types_.has_selection() ? type_reliance::none : type_reliance::scales;
   }

@@ -57,6 +57,37 @@ debezium_encoding encoding_of_int64(json_value parameters) {
   return source_type.text().starts_with("BIGINT UNSIGNED") ? wrapped_unsigned : plain;
 }
 
+column_type type_holding(debezium_encoding encoding, std::string_view type,
+                         std::string_view logical_name) {
+  switch (encoding) {
+  case bytes:
+    return column_type::binary;
+  case bits:
+    return column_type::bit;
+  case year:
+    return column_type::year;
+  case decimal:
+  case variable_decimal:
+    return column_type::decimal;
+  case geometry:
+    return column_type::geometry;
+  case date:
+    return column_type::date;
+  case duration:
+    return column_type::time;
+  case datetime:
+    return column_type::datetime;
+  case zoned_timestamp:
+    return column_type::timestamp;
+  default:
+    if (type.starts_with("int") || type == "boolean")
+      return column_type::integer;
+    if (type.starts_with("float") || type == "double")
+      return column_type::real;
+    return logical_name.ends_with(".Json") ? column_type::json : column_type::text;
+  }
+}
+
 /// The schema's `default` is never read: it would turn a NULL into another value.
 debezium_type read_column(json_value schema) {
   const auto [name, type, logical_name, parameters] =
@@ -82,6 +113,9 @@ debezium_type read_column(json_value schema) {
                   "check that no transform alters the messages' schemas");
     result.scale = *scale;
   }
+  result.shape = {.type = type_holding(result.encoding, type.text(), logical_name.text()),
+                  .width = type.text() == "float" || type.text() == "float32" ? 32U : 0U,
+                  .is_unsigned = result.encoding == wrapped_unsigned || result.encoding == bits};
   return result;
 }
 

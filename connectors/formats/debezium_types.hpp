@@ -3,6 +3,7 @@
 #include "connectors/formats/json.hpp"
 #include "connectors/formats/temporal.hpp"
 
+#include "core/schema.hpp"
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -38,6 +39,8 @@ struct debezium_type {
   debezium_encoding encoding = debezium_encoding::plain;
   time_unit unit = time_unit::microseconds;
   int scale = 0;
+  /// Of a declared one: a column that holds its values.
+  column shape;
 };
 
 /// The columns of the row images. Empty for the schema of a message that has none.

@@ -1,5 +1,6 @@
 #include "connectors/formats/source_types.hpp"
 
+#include "core/mysql_type.hpp"
 #include "core/text.hpp"
 
 namespace penstock {
@@ -22,6 +23,17 @@ column_type type_named(std::string_view definition) {
   return is_shape ? column_type::geometry : column_type::text;
 }
 
+column shape_named(std::string_view definition) {
+  const std::string text = ascii_lower(definition);
+  column shape = mysql_type(text.substr(0, text.find_first_of("( "))).value_or(column{});
+  shape.labels = parse_labels(definition);
+  shape.is_unsigned =
+      shape.is_unsigned || (shape.holds_number() && text.find("unsigned") != std::string::npos);
+  shape.padded = shape.padded && shape.type == column_type::text; // The producer pads BINARY.
+  shape.scale.reset();
+  return shape;
+}
+
 } // namespace
 
 std::vector<source_type> read_source_types(json_value description) {
@@ -31,7 +43,8 @@ std::vector<source_type> read_source_types(json_value description) {
     if (type.has_text())
       types.push_back({.name = std::string{entry.name()},
                        .type = type_named(type.text()),
-                       .labels = parse_labels(type.text())});
+                       .labels = parse_labels(type.text()),
+                       .shape = shape_named(type.text())});
   }
   return types;
 }

@@ -15,6 +15,8 @@ struct source_type {
   column_type type = column_type::text;
   /// Empty where the producer leaves them out.
   std::vector<std::string> labels;
+  /// As fully as the message defines it.
+  column shape;
 };
 
 /// From Canal's `mysqlType`, or from OMS's `__light_type`.

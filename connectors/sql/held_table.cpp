@@ -1,6 +1,6 @@
 #include "connectors/sql/held_table.hpp"
 
-#include "connectors/sql/held_record.hpp"
+#include "connectors/records/held_record.hpp"
 #include "core/text.hpp"
 
 #include <algorithm>

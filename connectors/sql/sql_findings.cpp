@@ -1,16 +1,15 @@
 #include "connectors/sql/sql_findings.hpp"
 
-#include "connectors/held_json.hpp"
-#include "connectors/sql/held_record.hpp"
+#include "connectors/records/held_record.hpp"
 
 #include <fmt/core.h>
 
+#include "connectors/records/job_codec.hpp"
+#include "core/text.hpp"
 #include <array>
 
 namespace penstock {
 namespace {
-
-using json = nlohmann::ordered_json;
 
 constexpr std::size_t rows_in_a_transaction = 1000;
 
@@ -41,21 +40,12 @@ verdict verdict_in(value cell) {
 }
 
 finding from_row(const row& stored) {
-  const json record = json::parse(stored[record_at].bytes());
+
   finding entry{
       .table = {std::string{stored[schema_at].bytes()}, std::string{stored[table_at].bytes()}},
       .kind = verdict_in(stored[kind_at]),
-      .columns = record.at("columns"),
-      .calm_rounds = record.at("calm_rounds"),
-      .restless_rounds = record.at("restless_rounds"),
       .stamp = number_in(stored[stamp_at])};
-  const named_values key = decode_values(record.at("key"));
-  std::vector<value> parts;
-  for (const auto& [name, bytes] : key) {
-    entry.key_columns.push_back(name);
-    parts.emplace_back(bytes.value());
-  }
-  entry.key = row_key{parts};
+  decode_details(stored[record_at].bytes(), entry);
   return entry;
 }
 
@@ -163,13 +153,9 @@ statement sql_findings::of_job(statement query, const table& own) const {
 }
 
 row sql_findings::to_row(const finding& entry) const {
-  const json record{{"key", encode_values(name_key(entry))},
-                    {"columns", entry.columns},
-                    {"calm_rounds", entry.calm_rounds},
-                    {"restless_rounds", entry.restless_rounds}};
   return row{std::array{value{job_}, value{entry.table.database}, value{entry.table.table},
                         value{held_id(shelf::rows, entry.key)}, value{to_string(entry.kind)},
-                        value{std::to_string(entry.stamp)}, value{record.dump()}}};
+                        value{std::to_string(entry.stamp)}, value{encode_details(entry)}}};
 }
 
 mark_map sql_findings::fetch_marks(lock_mode lock) {

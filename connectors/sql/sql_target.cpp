@@ -1,7 +1,7 @@
 #include "connectors/sql/sql_target.hpp"
 
+#include "connectors/records/held_record.hpp"
 #include "connectors/sql/alterations.hpp"
-#include "connectors/sql/held_record.hpp"
 #include "connectors/sql/sql_findings.hpp"
 #include "connectors/sql/sql_reader.hpp"
 #include "connectors/sql/sql_records.hpp"
@@ -12,6 +12,7 @@
 
 #include <fmt/core.h>
 
+#include "core/writer.hpp"
 #include <algorithm>
 #include <functional>
 #include <iterator>
@@ -150,6 +151,7 @@ public:
   }
 
   transaction& store() override { return store_; }
+  row_writer& rows() override { return writer_; }
   job_records& records() override { return records_; }
   sync_records& sync() override { return sync_; }
   void keep_alive() override { server_->session().run({"SELECT 1"}); }
@@ -235,6 +237,7 @@ private:
   held_table held_;
   sql_sync sync_;
   sql_transaction store_;
+  writer writer_{store_};
   sql_records records_;
   sql_findings findings_;
   sql_reader reader_;

@@ -1,6 +1,6 @@
 #include "connectors/sql/sql_transaction.hpp"
 
-#include "connectors/sql/held_record.hpp"
+#include "connectors/records/held_record.hpp"
 #include "core/text.hpp"
 
 #include <utility>

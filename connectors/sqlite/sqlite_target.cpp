@@ -51,11 +51,6 @@ private:
 } // namespace
 
 std::unique_ptr<target> open_sqlite_target(const endpoint& address, const std::string& job_name) {
-  if (address.file.empty())
-    throw failure{{.where = address.location,
-                   .what = "the URL names no file",
-                   .effect = "nothing was written",
-                   .fix = "write it as sqlite:FILE"}};
   return make_sql_target(std::make_unique<sqlite_engine>(address), address, job_name);
 }
 

@@ -167,7 +167,7 @@ TEST_CASE("whoever has locked a row sees that it was held meanwhile") {
   node.put_all({given({"1", "a", "x"}), given({"2", "b", "y"})});
   const table& definition = *target.tables->tables().at(0);
   const std::vector keys{row_key{given({"2"})}};
-  transaction& store = target.opened->store();
+  auto& store = dynamic_cast<transaction&>(target.opened->store());
   const transaction_scope scope{store};
   REQUIRE(store.lock_held(definition, shelf::rows, keys).empty());
   REQUIRE(node.put(given({"2", "a", "y"})) == held);
@@ -247,7 +247,7 @@ TEST_CASE("a claim waits for the old owner's open transaction") {
     return;
   bound_target target{GENERATE(from_range(server_engines())), badge};
   const one_writer old{target, 1};
-  transaction& store = target.opened->store();
+  auto& store = dynamic_cast<transaction&>(target.opened->store());
   transaction_scope scope{store};
   REQUIRE(lock_claims(store, {old.owner}).empty());
 

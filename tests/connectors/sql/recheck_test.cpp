@@ -78,7 +78,7 @@ TEST_CASE_METHOD(haunted, "a recheck that was renewed during its wait stands for
 TEST_CASE_METHOD(haunted, "a repair does not commit what the source has changed meanwhile") {
   target.source.run("INSERT INTO t VALUES (1, 'stale')");
   watched_source source{target, [&] { target.source.run("UPDATE t SET code = 'fresh'"); }};
-  CHECK(repair_rows(target.opened->store(), source, *of, list()).settled == 0);
+  CHECK(target.opened->rows().repair(source, *of, list(), nullptr).settled == 0);
   CHECK(rows() == lines{"1|ghost"});
   CHECK(repair(list()).held_after == 0);
   CHECK(rows() == lines{"1|fresh"});

@@ -70,8 +70,9 @@ void check_round_trip(const std::string& engine, const typed& sample) {
   CHECK(target.opened->list_held(written.name, "").at(0).blocker.size() == 2);
   node.remove(first);
   CHECK(node.retry().released == 1);
-  CHECK(target.opened->store().lock_rows(
-            written, std::vector{row_key{written.key(), row{second}}}) == std::vector{row{second}});
+  CHECK(dynamic_cast<transaction&>(target.opened->store())
+            .lock_rows(written, std::vector{row_key{written.key(), row{second}}}) ==
+        std::vector{row{second}});
   CHECK(target.db.run("SELECT n FROM t") == lines{"2"});
 }
 

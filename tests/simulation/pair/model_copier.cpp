@@ -54,7 +54,8 @@ void model_copier::sweep(std::span<const row_key> keys) {
 
 void model_copier::reload(const origin::rows& rows) {
   live_origin source = self_.rows_of(*from_);
-  reload_rows(store(), source, from_->destination(), rows, terms_.label);
+  writer to{store()};
+  reload_rows(to, source, from_->destination(), rows, terms_.label);
 }
 
 void model_copier::settle_held_rows() {

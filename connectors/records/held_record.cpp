@@ -1,4 +1,4 @@
-#include "connectors/sql/held_record.hpp"
+#include "connectors/records/held_record.hpp"
 
 #include "connectors/held_json.hpp"
 #include "core/canonical.hpp"
@@ -114,7 +114,10 @@ held_row from_entry(const table& of, const held_entry& entry) {
           .wanted = {.image = place_values(of, entry.image),
                      .removes = entry.removes,
                      .writes = entry.writes,
-                     .complete = entry.complete},
+                     .complete = entry.complete,
+                     .fault = entry.reason == hold_reason::script
+                                  ? std::make_shared<const std::string>(entry.detail)
+                                  : nullptr},
           .cause = {.reason = entry.reason,
                     .detail = entry.detail,
                     .blocker = find_key(of, entry.blocker)},

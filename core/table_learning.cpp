@@ -1,0 +1,82 @@
+#include "core/table_learning.hpp"
+
+#include "core/target_specs.hpp"
+#include "core/text.hpp"
+#include <algorithm>
+#include <fmt/format.h>
+
+namespace penstock {
+namespace {
+
+alteration sketch(const event& given, const decoder& format) {
+  alteration source{.sort = alteration::kind::create_table};
+  for (const field& sent : given.after.empty() ? given.before : given.after)
+    source.columns.emplace_back(column_spec{format.describe(sent)}).shape.name = sent.name;
+  key_spec key{.name = "PRIMARY", .primary = true};
+  for (const std::string_view name : format.source_key())
+    key.parts.push_back({std::string{name}});
+  if (!key.parts.empty())
+    source.keys.push_back(std::move(key));
+  return source;
+}
+
+[[noreturn]] void teach(const catalog& tables, std::span<const alteration> steps,
+                        std::string what) {
+  std::vector<std::string> statements;
+  for (const alteration& step : steps)
+    std::ranges::move(tables.spell(step), std::back_inserter(statements));
+  throw unfit_target{{.what = std::move(what),
+                      .fix = "`penstock run` learns that by itself; other commands need [sources], "
+                             "and a script's new columns under its `types`"},
+                     std::move(statements)};
+}
+
+} // namespace
+
+void learn_table(const catalog& tables, const rule& by, const table_name& name, const event& given,
+                 const decoder& format) {
+  alteration step = in_target(by, sketch(given, format));
+  step.table = tables.names().fold(name);
+  if (!by.key.empty()) {
+    step.keys = {{.name = "PRIMARY", .primary = true}};
+    for (const std::string& column_name : by.key)
+      step.keys[0].parts.push_back({column_name});
+  }
+  if (step.keys.empty())
+    bad_message(fmt::format("nothing tells the key of {}.{}", given.database, given.table),
+                fmt::format("add the source database under [sources.NAME], or set `key` at {}",
+                            by.location));
+
+  // A definition that cannot be bound would stay in the store.
+  std::vector<std::string> needed = by.key;
+  for (const std::string& column_name : by.layout.parent)
+    needed.emplace_back(by.target_column(column_name).value_or(column_name));
+  for (const std::string& column_name : needed)
+    if (std::ranges::none_of(step.columns, [&](const column_spec& spec) {
+          return equal_ignoring_case(spec.shape.name, column_name);
+        }))
+      bad_message(fmt::format("the row has no column {}, which the rule at {} needs", column_name,
+                              by.location),
+                  "have the producer send full row images, or correct `key` and `parent`");
+  teach(tables, {&step, 1},
+        fmt::format("the columns of {} are not known yet", to_string(step.table)));
+}
+
+void learn_columns(const catalog& tables, const rule& by, const table& destination,
+                   const event& given, const decoder& format, std::span<const std::string> more) {
+  std::vector<column_spec> columns = in_target(by, sketch(given, format)).columns;
+  for (const std::string& name : more)
+    columns.push_back({{.name = name}});
+  std::vector<alteration> steps;
+  std::set<std::string> seen;
+  for (column_spec& spec : columns)
+    if (!destination.find_column(spec.shape.name) &&
+        seen.insert(ascii_lower(spec.shape.name)).second)
+      steps.push_back({.sort = alteration::kind::add_column,
+                       .table = destination.name,
+                       .columns = {std::move(spec)}});
+  teach(tables, steps,
+        fmt::format("not all columns of {} are known yet", to_string(destination.name)));
+}
+
+} // namespace penstock
