@@ -10,6 +10,7 @@
 namespace penstock {
 namespace {
 
+constexpr std::size_t secret_mark_digits = 4;
 constexpr std::array kinds{"where", "rename", "drop", "set", "compute", "mask", "lua", "lua_file"};
 
 /// Of a column that a filter gives, unless `types` says otherwise.
@@ -121,6 +122,10 @@ private:
         return mask_style::hash;
       return word == "all" ? mask_style::all : mask_style::last4;
     });
+    // Another secret gives other hashes.
+    draft_row probe{{{"probe", "penstock"}}};
+    mask_columns({{"probe", mask_style::hash}}, secret)(probe);
+    identity_ += probe["probe"].bytes().substr(0, secret_mark_digits);
     use(mask_columns(std::move(styles), std::move(secret)));
   }
 

@@ -43,6 +43,18 @@ bool had_contents(const event& given, std::string_view name) {
   return old != given.before.end() && old->form != field::shape::null && !old->text.empty();
 }
 
+/// For a column that the message has empty. Sets `is_doubtful` if the source is to be asked.
+bool may_be_unchanged(lob_policy policy, const event& given, std::string_view name,
+                      bool& is_doubtful) {
+  if (policy == lob_policy::write || !given.updates || had_contents(given, name))
+    return false;
+  if (policy == lob_policy::stop)
+    bad_message(fmt::format("the update has {} empty, which may mean unchanged", name),
+                R"(set `empty_lobs` to "reread" or "keep", or copy the row by hand)");
+  is_doubtful = is_doubtful || policy == lob_policy::reread;
+  return true;
+}
+
 /// A removal needs no other value.
 row key_only(const table& destination, std::span<const value> cells) {
   std::vector<value> kept(cells.size());
@@ -278,29 +290,24 @@ void router::check_source_key(mapping& source, const decoder& format) const {
 
 /// A mistyped name under `drop` would let the column through.
 void router::check_listed_columns(const rule& by, const event& whole) {
-  const auto check = [&](const std::string& listed) {
-    if (by.filters.empty() && std::ranges::none_of(whole.after, [&](const field& sent) {
-          return equal_ignoring_case(sent.name, listed);
-        }))
-      notices_.push_back(
-          fmt::format("{}.{} has no column {}, which the rule at {} drops or renames",
-                      whole.database, whole.table, listed, by.location));
+  const auto check = [&](std::span<const filter> earlier, const std::string& listed,
+                         const std::string& lister) {
+    const auto is_it = [&](std::string_view name) { return equal_ignoring_case(name, listed); };
+    if (std::ranges::none_of(whole.after,
+                             [&](const field& sent) {
+                               return is_it(follow(earlier, sent.name).name.value_or(""));
+                             }) &&
+        std::ranges::none_of(products_of(earlier), is_it, &column::name))
+      notices_.push_back(fmt::format("{}.{} has no column {}, which the {} drops or renames",
+                                     whole.database, whole.table, listed, lister));
   };
-  for (std::size_t index = 0; index < by.filters.size(); ++index) {
-    const std::span earlier = std::span{by.filters}.first(index);
-    std::set<std::string> names;
-    for (const field& sent : whole.after)
-      names.insert(ascii_lower(follow(earlier, sent.name).name.value_or("")));
-    for (const column& made : products_of(earlier))
-      names.insert(ascii_lower(made.name));
+  for (std::size_t index = 0; index < by.filters.size(); ++index)
     for (const std::string& listed : std::views::keys(by.filters[index].renames))
-      if (!names.contains(ascii_lower(listed)))
-        notices_.push_back(
-            fmt::format("{}.{} has no column {}, which the filter at {} drops or renames",
-                        whole.database, whole.table, listed, by.filters[index].location));
-  }
-  std::ranges::for_each(by.drop, check);
-  std::ranges::for_each(std::views::keys(by.rename), check);
+      check(std::span{by.filters}.first(index), listed, "filter at " + by.filters[index].location);
+  for (const std::string& listed : by.drop)
+    check(by.filters, listed, "rule at " + by.location);
+  for (const std::string& listed : std::views::keys(by.rename))
+    check(by.filters, listed, "rule at " + by.location);
 }
 
 router::omissions router::read_after(mapping& source, const event& given, decoder& format) {
@@ -328,15 +335,9 @@ void router::take_value(mapping& source, std::size_t index, value cell, std::str
   if (after_.cells[index].is_known())
     bad_message(fmt::format("two columns of the message go to {}", target.name),
                 "correct `rename` or `origin`, or list one of them under `drop`");
-  if (const lob_policy policy = source.empty_lobs[index];
-      policy != lob_policy::write && given.updates && cell.is_known() && cell.bytes().empty() &&
-      !had_contents(given, name)) {
-    if (policy == lob_policy::stop)
-      bad_message(fmt::format("the update has {} empty, which may mean unchanged", name),
-                  R"(set `empty_lobs` to "reread" or "keep", or copy the row by hand)");
+  if (!source.filters && cell.is_known() && cell.bytes().empty() &&
+      may_be_unchanged(source.empty_lobs[index], given, name, left_out.may_have_changed))
     cell = {};
-    left_out.may_have_changed = left_out.may_have_changed || policy == lob_policy::reread;
-  }
   after_.cells[index] = canonical(target, cell, after_.scratch[index]);
   left_out.any = left_out.any || !cell.is_known();
 }
@@ -345,8 +346,21 @@ void router::take_value(mapping& source, std::size_t index, value cell, std::str
 void router::read_filtered(mapping& source, const event& given, decoder& format,
                            omissions& left_out) {
   const table& destination = *source.path.destination;
+  // No filter may take a producer's blank for a value.
+  std::vector<field> sent{given.after.begin(), given.after.end()};
+  event shown = given;
+  if (std::erase_if(sent, [&](const field& each) {
+        const auto index = column_for(source, each);
+        return index && (each.form == field::shape::null || each.text.empty()) &&
+               may_be_unchanged(source.empty_lobs[*index], given, each.name,
+                                left_out.may_have_changed);
+      }) > 0) {
+    shown.action = event::kind::patch;
+    shown.after = sent;
+    left_out.any = true;
+  }
   try {
-    const draft_row* result = source.filters.value().apply(given, format, destination, watch_);
+    const draft_row* result = source.filters.value().apply(shown, format, destination, watch_);
     left_out.is_refused = result == nullptr;
     for (const draft_row::cell& each :
          result == nullptr ? std::span<const draft_row::cell>{} : std::span{result->cells}) {
@@ -373,6 +387,10 @@ void router::read_before(mapping& source, const event& given, decoder& format) {
   before_.cells = after_.cells;
   before_.scratch.resize(after_.scratch.size());
   for (const field& sent : given.before) {
+    // The old image teaches a schemaless target nothing.
+    if (destination.layout && !source.columns.contains(sent.name) &&
+        !destination.find_column(source.path.by->target_column(sent.name).value_or("")))
+      continue;
     const auto index = column_for(source, sent);
     if (!index || !source.keyed[*index])
       continue;

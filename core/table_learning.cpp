@@ -4,6 +4,7 @@
 #include "core/text.hpp"
 #include <algorithm>
 #include <fmt/format.h>
+#include <ranges>
 
 namespace penstock {
 namespace {
@@ -18,6 +19,16 @@ alteration sketch(const event& given, const decoder& format) {
   if (!key.parts.empty())
     source.keys.push_back(std::move(key));
   return source;
+}
+
+/// A definition that lacked columns would take partial images for whole ones.
+void require_whole(const event& given) {
+  if (given.action != event::kind::put && given.action != event::kind::remove)
+    throw unfit_target{
+        {.what = fmt::format("the columns of {}.{} are not known yet, and an update may lack some",
+                             given.database, given.table),
+         .fix =
+             R"(add the source database under [sources.NAME]; or, if updates have every column, set row_image = "full" under [stream]; an insert on another partition also ends the wait)"}};
 }
 
 [[noreturn]] void teach(const catalog& tables, std::span<const alteration> steps,
@@ -35,6 +46,7 @@ alteration sketch(const event& given, const decoder& format) {
 
 void learn_table(const catalog& tables, const rule& by, const table_name& name, const event& given,
                  const decoder& format) {
+  require_whole(given);
   alteration step = in_target(by, sketch(given, format));
   step.table = tables.names().fold(name);
   if (!by.key.empty()) {
@@ -58,12 +70,25 @@ void learn_table(const catalog& tables, const rule& by, const table_name& name, 
       bad_message(fmt::format("the row has no column {}, which the rule at {} needs", column_name,
                               by.location),
                   "have the producer send full row images, or correct `key` and `parent`");
+  // A delete may have only the key. A definition with no more than that counts as yet to be
+  // learned.
+  for (const key_spec::part& part : step.keys[0].parts)
+    needed.push_back(part.column);
+  std::ranges::copy(std::views::keys(by.origin), std::back_inserter(needed));
+  std::erase_if(step.columns, [&](const column_spec& spec) {
+    return given.action == event::kind::remove &&
+           std::ranges::none_of(needed, [&](const std::string& kept) {
+             return equal_ignoring_case(kept, spec.shape.name);
+           });
+  });
   teach(tables, {&step, 1},
         fmt::format("the columns of {} are not known yet", to_string(step.table)));
 }
 
 void learn_columns(const catalog& tables, const rule& by, const table& destination,
                    const event& given, const decoder& format, std::span<const std::string> more) {
+  if (destination.columns.size() == destination.key().parts.size())
+    require_whole(given);
   std::vector<column_spec> columns = in_target(by, sketch(given, format)).columns;
   for (const std::string& name : more)
     columns.push_back({{.name = name}});

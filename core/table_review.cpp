@@ -169,6 +169,16 @@ private:
   void require_renamed(const alteration& step, std::span<const alteration> later) {
     const column* old = find(step.name);
     const auto name = by_->target_column(step.new_name);
+    // A schemaless target would learn the new name, and get the column after all.
+    if (target_->layout && name &&
+        (!by_->target_column(step.name) || follow(by_->filters, step.name).is_replaced) &&
+        !follow(by_->filters, step.new_name).is_replaced) {
+      gaps_.push_back(
+          {.what = fmt::format("renames column {}, which the job drops or replaces, to {}",
+                               step.name, step.new_name),
+           .advice = "do the same for the new name in the job file, or skip the message"});
+      return;
+    }
     if (old == nullptr || !name || old == find(step.new_name))
       return;
     if (adds_column(later, step.name)) {

@@ -212,7 +212,8 @@ private:
 
   void hold_unwritable(group& pending) {
     hold(extract(pending, [&](candidate* entry) {
-      auto complaint = misfit(*target_, entry->wanted.image);
+      // A record keeps a fault only as its reason.
+      auto complaint = entry->wanted.fault ? std::nullopt : misfit(*target_, entry->wanted.image);
       if (complaint)
         entry->cause = {.reason = hold_reason::rejected, .detail = std::move(*complaint)};
       return complaint.has_value();

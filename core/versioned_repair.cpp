@@ -113,11 +113,22 @@ private:
     writes.reserve(steps.size());
     for (const auto& [key, state, image] : steps)
       writes.push_back({key, image ? &*image : nullptr, state->next_version(floor_),
-                        state->stored.by, &state->stored, true});
+                        state->stored.by, &state->stored, state->stored.image.has_value()});
     sift(steps, rows_->write(*target_, writes));
     const auto written = steps | std::views::transform(&step::key);
     sift(steps, rows_->publish(*target_, std::vector(written.begin(), written.end())));
+    if (rows_->is_feed())
+      leave_out_changed(steps);
     clear_records(steps);
+  }
+
+  /// A feed takes even a write that has lost a race. So it gets another, until one stays true.
+  void leave_out_changed(std::vector<step>& steps) {
+    const origin::rows again = source_->read(*target_, pending_keys());
+    std::erase_if(steps, [&](const step& each) {
+      const auto now = again.find(*each.key);
+      return each.image != (now == again.end() ? std::nullopt : std::optional{now->second.image});
+    });
   }
 
   void clear_records(std::span<const step> steps) {

@@ -21,6 +21,8 @@ struct task {
   const change* arrival = nullptr;
   std::optional<outcome> result;
   bool has_cleared_record = false;
+  /// No row can have its key, so its record stays ahead.
+  bool has_no_row = false;
 
   // Of the present round.
   row_state state;
@@ -62,6 +64,7 @@ public:
       if (round == max_rounds)
         throw outage{outage::kind::busy, "other writers keep changing the same rows"};
       read(pending);
+      finish_holds(pending);
       settle(pending);
     }
   }
@@ -130,6 +133,31 @@ private:
     std::erase_if(pending, [](const task* each) { return each->result.has_value(); });
   }
 
+  /// Another writer has stored these records, and has yet to give the rows their versions. Until
+  /// that is done, a second record could get the same version. They are read again.
+  void finish_holds(group& pending) {
+    group ahead;
+    std::erase_if(pending, [&](task* each) {
+      const auto& [stored, slot] = each->state;
+      if (!each->state.is_held() || slot.version == stored.version || each->has_no_row ||
+          rows_->is_feed())
+        return false;
+      each->goal = slot.record.value().wanted;
+      each->version = slot.version;
+      each->by = slot.by;
+      ahead.push_back(each);
+      return true;
+    });
+    const std::vector<write_answer> answers = write(ahead, old_row);
+    for (std::size_t index = 0; index < ahead.size(); ++index)
+      ahead[index]->has_no_row = answers[index].sort == answer_kind::rejected;
+  }
+
+  static const row* old_row(const task& each) {
+    const std::optional<row>& old = each.state.stored.image;
+    return old && !each.goal.removes ? &*old : nullptr;
+  }
+
   /// Whether the store has what the task would give it.
   bool is_stored(const task& each) {
     const auto& [stored, slot] = each.state;
@@ -154,6 +182,8 @@ private:
     }
     each.version = each.state.next_version(each.arrival == nullptr ? now_.at(no_offset)
                                                                    : floor_of(*each.arrival));
+    if (rows_->is_feed() && each.arrival != nullptr) // Its readers go by the offset.
+      each.version = floor_of(*each.arrival);
     each.is_filled =
         each.goal.writes && !each.goal.removes && stored.image &&
         !(each.goal.complete && each.arrival != nullptr && each.arrival->whole_offset != no_offset);
@@ -201,7 +231,8 @@ private:
     for (const task* each : members) {
       const row* image = image_of(*each);
       writes.push_back({each->key, image, each->version, each->by, &each->state.stored,
-                        each->is_filled || image != &each->goal.image,
+                        each->is_filled || image != &each->goal.image ||
+                            (!each->goal.removes && !is_whole(*target_, each->goal)),
                         each->arrival == nullptr ? nullptr : &each->arrival->owner->partition});
     }
     return writes.empty() ? std::vector<write_answer>{} : rows_->write(*target_, writes);
@@ -243,11 +274,7 @@ private:
       return each->result.has_value();
     });
     const group recorded = swap_records(members, true);
-    const std::vector<write_answer> answers =
-        write(rows_->is_feed() ? group{} : recorded, [](const task& each) {
-          const std::optional<row>& old = each.state.stored.image;
-          return old && !each.goal.removes ? &*old : nullptr;
-        });
+    const std::vector<write_answer> answers = write(rows_->is_feed() ? group{} : recorded, old_row);
     // If even that is rejected, no row can have the key, and the record is ahead for good.
     for (std::size_t index = 0; index < recorded.size(); ++index)
       if (answers.empty() || answers[index].sort != answer_kind::outdated)

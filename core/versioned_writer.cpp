@@ -93,12 +93,19 @@ repair_result versioned_writer::repair(origin& source, const table& target,
 
 std::optional<rows_by_table> versioned_writer::load(const rows_by_table& rows,
                                                     const load_terms& terms) {
+  transaction_scope scope{*job_};
+  if (!lock_claims(*job_, terms.claims).empty())
+    return std::nullopt;
   const seq_no version = job_->read_epoch().of_copy();
+  scope.commit();
+
   rows_by_table doubtful;
   for (const auto& [target, given] : rows)
     if (origin::rows left = load_table(*target, given, terms, version); !left.empty())
       doubtful[target] = std::move(left);
-  return doubtful;
+  // A node that has started meanwhile may have built on a row that this has replaced.
+  return lock_claims(*job_, terms.claims).empty() ? std::optional{std::move(doubtful)}
+                                                  : std::nullopt;
 }
 
 origin::rows versioned_writer::load_table(const table& target, const origin::rows& given,

@@ -18,7 +18,7 @@ public:
   repair_result repair(origin& source, const table& target, std::span<const doubt> doubts,
                        const repair_care* care) override;
 
-  /// It needs no claim, since its version loses to every change of the epoch.
+  /// Its version loses to every change of the epoch. If it is fenced, it may have written the rows.
   std::optional<rows_by_table> load(const rows_by_table& rows, const load_terms& terms) override;
 
   void request_rechecks(const table& target, std::vector<held_row> records) override;

@@ -102,6 +102,14 @@ std::string marker_column(const table& of, std::string_view name) {
              : fmt::format("{}:{}", terms.family_of(""), marker_name);
 }
 
+std::vector<std::string> defined_columns(const table& of) {
+  std::vector<std::string> columns;
+  columns.reserve(of.columns.size());
+  for (std::size_t index = 0; index < of.columns.size(); ++index)
+    columns.push_back(column_of(of, index));
+  return columns;
+}
+
 std::string witness_column(const table& of) {
   return column_of(of, of.key().parts.front().column);
 }

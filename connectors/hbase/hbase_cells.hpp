@@ -13,6 +13,8 @@ namespace penstock {
 
 /// That of the marker of one row, whose name is as `table_layout::name_of` gives it.
 [[nodiscard]] std::string marker_column(const table& of, std::string_view name);
+/// Those of a parent's definition.
+[[nodiscard]] std::vector<std::string> defined_columns(const table& of);
 /// One that a parent has whenever it is no tombstone.
 [[nodiscard]] std::string witness_column(const table& of);
 /// That of the counter which gives a document its version.

@@ -113,6 +113,11 @@ std::vector<write_answer> hbase_store::write(const table& target,
   }
 
   client_.put(layout.home(), unread);
+  // Also where there are no cells: the delete hides an older put that is still on its way.
+  for (std::size_t place = 0; place < writes.size() && !layout.is_part(); ++place)
+    if (writes[place].image == nullptr && answers[place].sort == answer_kind::written)
+      client_.erase_up_to(layout.home(), layout.id_of(target, *writes[place].key),
+                          defined_columns(target), writes[place].version);
   std::map<std::string, hbase_row> found = client_.get(layout.home(), to_read_back);
   for (hbase_row& stored : std::views::values(found))
     finish_delete(target, stored);

@@ -13,7 +13,7 @@ namespace {
 outgoing_message message_of(const table& target, const row_write& given) {
   const row key = key_image(target, *given.key);
   const char* action = given.image == nullptr ? "delete" : "write";
-  if (given.image != nullptr && target.lacks_values(*given.image))
+  if (given.image != nullptr && given.keeps_fields)
     action = "patch";
 
   std::string line = R"({"table":)";
