@@ -10,7 +10,9 @@ namespace penstock {
 namespace {
 
 void check_routing(preflight& job, const job_target& each) {
-  if (const auto gap = routing_gap(job, each))
+  if (auto problem = find_new_layout(each))
+    job.problems.push_back(std::move(*problem));
+  else if (const auto gap = routing_gap(job, each))
     job.problems.push_back(
         {.where = each.address.location,
          .what =
@@ -84,6 +86,25 @@ std::optional<std::string> routing_gap(const preflight& job, const job_target& e
   if (!each.history || std::ranges::none_of(each.read_checkpoints(), has_read_any))
     return std::nullopt;
   return find_routing_gap(each.history->rules, each.rules, each.tables->names());
+}
+
+std::optional<diagnostic> find_new_layout(const job_target& each) {
+  if (!each.history || !each.tables->names().is_schemaless || each.tables->names().is_feed)
+    return std::nullopt;
+  const auto setting_of = [](const rule& by, const char* key) {
+    return by.placement.contains(key) ? by.placement.at(key) : "";
+  };
+  for (const rule& now : each.rules)
+    for (const rule& before : each.history->rules)
+      for (const char* key : {"row_key", "families", "parent", "shape"})
+        if (!now.exclude && !before.exclude && now.from == before.from && now.to == before.to &&
+            setting_of(now, key) != setting_of(before, key))
+          return diagnostic{
+              now.location,
+              fmt::format("the rule has another `{}` than its rows were written with", key),
+              "nothing was written; they would stay beside the new ones",
+              "restore it; or give `to` a new index or table, and use `penstock rewind`"};
+  return std::nullopt;
 }
 
 checkpoint_map find_vanished(const preflight& job, const job_target& each) {

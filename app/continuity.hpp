@@ -9,6 +9,10 @@ namespace penstock {
 /// In words: what the job's rules do that those of the target's checkpoints did not.
 [[nodiscard]] std::optional<std::string> routing_gap(const preflight& job, const job_target& each);
 
+/// Set where no rewind can close that gap: the rows that a store has would stay under their old
+/// ids.
+[[nodiscard]] std::optional<diagnostic> find_new_layout(const job_target& each);
+
 /// Adds an error for each such target, and warns where retention is close.
 void check_continuity(preflight& job);
 

@@ -86,6 +86,7 @@ void message_display::turn_to(const partition_id& partition) {
 void message_display::open_unpacker_for(const partition_id& partition) {
   unpacker_.reset();
   std::vector<const catalog*> tables;
+  tables.reserve(job_->targets.size());
   for (const job_target& each : job_->targets)
     tables.push_back(each.tables.get());
   if (std::ranges::count(tables, nullptr) > 0)

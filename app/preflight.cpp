@@ -26,6 +26,23 @@ void append(std::vector<diagnostic>& problems, const std::vector<diagnostic>& mo
   problems.insert(problems.end(), more.begin(), more.end());
 }
 
+/// A schemaless target has no tables that would show a mistyped `from`.
+std::vector<diagnostic> find_idle_rules(const layout& on) {
+  std::vector<diagnostic> problems;
+  for (const rule& by : on.rules) {
+    const auto has_its_table = [&](const family& kin) {
+      return std::ranges::any_of(kin.members,
+                                 [&](const source_table& from) { return by.matches(from.name); });
+    };
+    if (!by.exclude && std::ranges::none_of(on.families, has_its_table))
+      problems.push_back(
+          {by.location, "the rule matches no table of the sources", "no row would be written by it",
+           R"(correct `from` or `input`, or the user's rights; if the table is yet to come, set ddl = "additive")",
+           by.ddl == ddl_policy::additive ? severity::warning : severity::error});
+  }
+  return problems;
+}
+
 /// The first target on a server has the job's own name, so that it can be renamed. The others keep
 /// theirs, however the job file is reordered.
 std::string find_job_name(const job& plan, const job_target& each, job_records& records) {
@@ -70,7 +87,8 @@ void preflight::attempt(const std::string& where, const std::function<void()>& s
     problems.push_back({.where = where,
                         .what = fmt::format("the database cannot be used: {}", away.what()),
                         .effect = "nothing was changed",
-                        .fix = "start the server or wait for it, or correct `url`; under "
+                        .fix = "start the server or wait for it, or correct `url`: its kind of "
+                               "server, host and port; under "
                                "tls=verify, a private certificate needs `&ca=FILE`"});
   }
 }
@@ -111,15 +129,18 @@ void preflight::presume_tables() {
     if (!each.link || plan->sources.empty() || !passed())
       continue;
     attempt(each.address.location, [&] {
-      if (each.link->names().is_schemaless)
-        layout{sources ? *sources : sources.emplace(*plan, time),
-               *each.link,
-               each.address,
-               each.rules,
-               {},
-               time,
-               ""}
-            .presume_tables();
+      if (!each.link->names().is_schemaless)
+        return;
+      const table_choice all;
+      const layout on{sources ? *sources : sources.emplace(*plan, time),
+                      *each.link,
+                      each.address,
+                      each.rules,
+                      all,
+                      time,
+                      ""};
+      on.presume_tables();
+      append(problems, find_idle_rules(on));
     });
   }
 }

@@ -50,7 +50,8 @@ undo_file undo_file_for(comparison& each) {
   const subject& about = each.asked.about;
   const row_script& script = each.asked.sides.link().script();
   const std::string time = absl::FormatTime("%Y%m%dT%H%M%E6SZ", absl::Now(), absl::UTCTimeZone());
-  return {about.plan.state_dir / "repair" / fmt::format("undo-{}.sql", time),
+  return {about.plan.state_dir / "repair" /
+              fmt::format("undo-{}.{}", time, about.tables->names().is_schemaless ? "txt" : "sql"),
           fmt::format("-- For target {}:\n{}", printable(about.address.name), script.opening()),
           script.closing()};
 }
@@ -67,7 +68,10 @@ void repair_target(comparisons& all, comparison& each, repairs_made& made) {
     unrepaired = apply_repair(each.asked, differences, undo);
   });
   if (undo.finish()) {
-    made.text += fmt::format("the SQL to undo this is in {}\n", undo.path().string());
+    made.text += fmt::format("the {} in {}\n",
+                             each.asked.about.tables->names().is_schemaless ? "former rows are"
+                                                                            : "SQL to undo this is",
+                             undo.path().string());
     made.undo_files[name] = undo.path().string();
   }
   for (const auto& [facts, why] : unrepaired) {

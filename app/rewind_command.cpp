@@ -131,6 +131,8 @@ preview look_ahead(preflight& job, const rewind_options& options, const checkpoi
       refuse(fmt::format("the job has never run on target {}", each.address.name),
              "say where a first start begins with `start` under [stream]; or name another target "
              "with --target");
+    if (const auto problem = find_new_layout(each))
+      throw failure{*problem};
     ahead.add(job, each, places);
     std::ignore = with_gates(job, each, places);
     if (const auto gap = routing_gap(job, each))

@@ -2,6 +2,7 @@
 #include "core/ddl_definitions.hpp"
 #include "core/filter_actions.hpp"
 #include "core/text.hpp"
+#include <absl/strings/str_replace.h>
 #include <algorithm>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -55,8 +56,11 @@ private:
       read_names(given);
     } else if (made_.kind == "set") {
       use(set_columns(read_products(given, [&](const setting& member) {
-        identity_ += fmt::format("{:?}", member.scalar());
-        return member.scalar();
+        std::string text = member.node().is_boolean()
+                               ? fmt::format("{:d}", member.boolean()) // As MySQL has them.
+                               : member.scalar();
+        identity_ += fmt::format("{:?}", text);
+        return text;
       })));
     } else if (made_.kind == "compute") {
       use(compute_columns(read_products(given, [&](const setting& member) {
@@ -96,15 +100,27 @@ private:
     return found == made_.products.end() ? nullptr : &*found;
   }
 
+  void read_rename(const setting& member) {
+    std::string new_name = member.text();
+    for (const auto& [other, others_new_name] : made_.renames) {
+      if (equal_ignoring_case(other, member.key()))
+        member.refuse("is renamed twice", "keep one of the two; letter case does not count");
+      if (equal_ignoring_case(*others_new_name, new_name))
+        member.refuse("gets the same name as `" + other + "`", "give each a name of its own");
+    }
+    made_.renames.emplace_back(member.key(), std::move(new_name));
+  }
+
   void read_names(const setting& given) {
     if (made_.kind == "drop")
       for (std::string& name : read_columns(given))
         made_.renames.emplace_back(std::move(name), std::nullopt);
     else
-      given.read_members(
-          [&](const setting& member) { made_.renames.emplace_back(member.key(), member.text()); });
-    for (const auto& [old_name, new_name] : made_.renames)
+      given.read_members([&](const setting& member) { read_rename(member); });
+    for (const auto& [old_name, new_name] : made_.renames) {
+      made_.inputs.push_back(old_name);
       identity_ += ascii_lower(fmt::format("{:?}{:?}", old_name, new_name.value_or("")));
+    }
     use(rename_columns(made_.renames));
   }
 
@@ -131,7 +147,10 @@ private:
 
   void read_script(const setting& given) {
     std::string source = made_.kind == "lua" ? given.text() : read_small_file(given.path());
-    std::erase(source, '\r');
+    // To Lua, every kind of line end is one.
+    source = absl::StrReplaceAll(source, {{"\r\n", "\n"}, {"\r", "\n"}});
+    if (source.empty())
+      given.refuse("names an empty file", "put the script in it, or remove the filter");
     if (source.starts_with("\xEF\xBB\xBF"))
       source.erase(0, 3);
     identity_ = fmt::format("{:016x}", XXH3_64bits(source.data(), source.size()));
@@ -147,7 +166,7 @@ private:
     alteration found;
     const std::vector<sql_token> tokens = tokenize_sql("x " + member.text());
     if (!read_definition(sql_words{tokens}, found) || found.columns.size() != 1)
-      member.refuse("is not a type",
+      member.refuse("is given a type that is not known",
                     R"x(write it as MySQL does: "bigint", "decimal(12,2)", "varchar(40)")x");
     column* product = find_product(member.key());
     if (product == nullptr && !made_.kind.starts_with("lua"))

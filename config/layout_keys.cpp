@@ -41,6 +41,7 @@ void read_parent(const setting& given, const section& keys, rule& result) {
   });
 
   std::vector<std::string> tests;
+  tests.reserve(layout.parent.size());
   for (const std::string& name : layout.parent)
     tests.push_back(fmt::format("`{}` is not null", absl::StrReplaceAll(name, {{"`", "``"}})));
   result.has_parent = read_expression(given, fmt::to_string(fmt::join(tests, " and ")), {});

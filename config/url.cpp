@@ -117,10 +117,11 @@ endpoint parse_url(std::string_view url, const std::filesystem::path& folder) {
   if (colon == std::string_view::npos)
     refuse_form();
   endpoint result{.scheme = ascii_lower(url.substr(0, colon))};
-  // With an @, it is rather a server's URL that lacks its slashes, and has a password.
+  // With @ or ?, it is rather a server's URL that lacks its slashes, and may have a password.
   const std::string_view rest = url.substr(colon + 1);
-  const bool has_no_host = rest.starts_with("///") ||
-                           (!rest.starts_with("//") && rest.find('@') == std::string_view::npos);
+  const bool has_no_host =
+      rest.starts_with("///") ||
+      (!rest.starts_with("//") && rest.find_first_of("@?") == std::string_view::npos);
   if (result.scheme == "sqlite" || has_no_host) {
     result.file = database_file(rest, folder);
     return result;

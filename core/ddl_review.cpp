@@ -79,8 +79,10 @@ ddl_policy suit_to_notes(gap& found, std::string& what) {
   const alteration::kind sort = found.cure ? found.cure->sort : unreadable;
   if (sort == add_column || sort == change_column)
     found.sort = gap::remedy::additive;
-  if (found.sort == gap::remedy::only_rows)
+  if (found.sort == gap::remedy::only_rows) {
+    what += ", which takes `penstock copy --replace`";
     return ddl_policy::ignore;
+  }
   if (sort == drop_column || sort == rename_column || sort == drop_key || sort == convert_text) {
     what +=
         sort == drop_column || sort == rename_column ? ", and older rows keep the old field" : "";

@@ -20,6 +20,7 @@ std::string setting_of(const rule& by, const std::string& key) {
 std::vector<std::size_t> find_id_columns(const rule& by, const table& keyed) {
   const document_layout& terms = by.layout;
   std::vector<std::size_t> found;
+  found.reserve(keyed.key().parts.size());
   for (const std::string& name : terms.parent)
     found.push_back(keyed.find_column(by.target_column(name).value()).value());
   if (!found.empty())

@@ -12,6 +12,7 @@
 namespace penstock {
 namespace {
 
+/// A mistyped name would let the real column through.
 [[noreturn]] void lacks(const std::string& name) {
   bad_message(fmt::format("needs column {}, which the row lacks", name),
               "give the column's name at that filter, and have the producer send full row images");
@@ -36,7 +37,7 @@ auto on_this_row(Work work) {
   try {
     return work();
   } catch (const failure& bad) {
-    throw filter_fault{bad.problem().what};
+    throw filter_fault{bad.problem().what + "; expressions take whole numbers, and `lua` any"};
   }
 }
 
@@ -67,6 +68,9 @@ filter::action keep_where(expression condition) {
 
 filter::action rename_columns(decltype(filter::renames) renames) {
   return [renames = std::move(renames)](draft_row& given) {
+    for (const auto& [name, new_name] : renames)
+      if (given.is_complete && !given[name].is_known())
+        lacks(name);
     for (draft_row::cell& each : given.cells) {
       const auto found = std::ranges::find_if(
           renames, [&](const auto& entry) { return equal_ignoring_case(entry.first, each.name); });
@@ -106,7 +110,7 @@ filter::action mask_columns(std::vector<std::pair<std::string, mask_style>> styl
                             std::string secret) {
   return [styles = std::move(styles), secret = std::move(secret)](draft_row& given) {
     for (const auto& [name, style] : styles) {
-      // A mistyped name would let the real column through.
+
       if (const value cell = given[name]; cell.is_present())
         given.set(name, value{masked(cell.bytes(), style, secret)});
       else if (!cell.is_known() && given.is_complete)

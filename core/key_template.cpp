@@ -97,7 +97,7 @@ void key_template::bind_formulas() {
       const auto found = std::ranges::find_if(
           columns_, [&](const std::string& other) { return equal_ignoring_case(other, name); });
       if (found == columns_.end())
-        refuse("has a formula of a column that does not also stand alone",
+        refuse(fmt::format("has a formula of {}, which stands alone in no placeholder", name),
                R"(write it like "{crc32(id) % 16:02}-{id}")");
       each.inputs.push_back(static_cast<std::size_t>(found - columns_.begin()));
     }
@@ -128,6 +128,7 @@ std::string key_template::spell(std::span<const column* const> of,
     bool is_text = true;
     if (each.formula) {
       std::vector<value> inputs;
+      inputs.reserve(each.inputs.size());
       for (const std::size_t input : each.inputs)
         inputs.push_back(parts[input]);
       bytes = result = each.formula->evaluate(inputs).value_or("");

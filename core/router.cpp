@@ -132,7 +132,8 @@ void router::convert(mapping& source, const table& destination, passage way, con
     check_listed_columns(*source.path.by, given);
   omissions left_out = read_after(source, given, format);
   read_before(source, given, format);
-  require_key(destination, before_.cells);
+  if (way != passage::arrives) // A child may have had no parent.
+    require_key(destination, before_.cells);
 
   const bool removal = given.action == event::kind::remove;
   bool moved = false;
@@ -172,7 +173,8 @@ void router::convert(mapping& source, const table& destination, passage way, con
       remove_old(has_new_index && leaves_doubt(source));
     return;
   }
-  require_key(destination, after_.cells);
+  if (way != passage::leaves)
+    require_key(destination, after_.cells);
   edit written{.image = row{after_.cells},
                .removes = moved, // Whatever a replay finds under the new key is another row.
                .writes = true,
@@ -183,7 +185,7 @@ void router::convert(mapping& source, const table& destination, passage way, con
       source.path.by->operations.deletes)
     remove_old((has_new_index && leaves_doubt(source)) ||
                (!written.complete && !written.fault &&
-                !(source.filters && way == passage::leaves) &&
+                (!source.filters || way != passage::leaves) &&
                 destination.lacks_values(written.image)));
   if (way == passage::leaves)
     return;
@@ -290,24 +292,20 @@ void router::check_source_key(mapping& source, const decoder& format) const {
 
 /// A mistyped name under `drop` would let the column through.
 void router::check_listed_columns(const rule& by, const event& whole) {
-  const auto check = [&](std::span<const filter> earlier, const std::string& listed,
-                         const std::string& lister) {
+  const auto check = [&](const std::string& listed) {
     const auto is_it = [&](std::string_view name) { return equal_ignoring_case(name, listed); };
     if (std::ranges::none_of(whole.after,
                              [&](const field& sent) {
-                               return is_it(follow(earlier, sent.name).name.value_or(""));
+                               return is_it(follow(by.filters, sent.name).name.value_or(""));
                              }) &&
-        std::ranges::none_of(products_of(earlier), is_it, &column::name))
-      notices_.push_back(fmt::format("{}.{} has no column {}, which the {} drops or renames",
-                                     whole.database, whole.table, listed, lister));
+        std::ranges::none_of(products_of(by.filters), is_it, &column::name))
+      notices_.push_back(
+          fmt::format("{}.{} has no column {}, which the rule at {} drops or renames",
+                      whole.database, whole.table, listed, by.location));
   };
-  for (std::size_t index = 0; index < by.filters.size(); ++index)
-    for (const std::string& listed : std::views::keys(by.filters[index].renames))
-      check(std::span{by.filters}.first(index), listed, "filter at " + by.filters[index].location);
-  for (const std::string& listed : by.drop)
-    check(by.filters, listed, "rule at " + by.location);
-  for (const std::string& listed : std::views::keys(by.rename))
-    check(by.filters, listed, "rule at " + by.location);
+
+  std::ranges::for_each(by.drop, check);
+  std::ranges::for_each(std::views::keys(by.rename), check);
 }
 
 router::omissions router::read_after(mapping& source, const event& given, decoder& format) {

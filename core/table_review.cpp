@@ -176,7 +176,8 @@ private:
       gaps_.push_back(
           {.what = fmt::format("renames column {}, which the job drops or replaces, to {}",
                                step.name, step.new_name),
-           .advice = "do the same for the new name in the job file, or skip the message"});
+           .advice = "do the same for the new name in the job file; skipping the message alone "
+                     "would let the column through"});
       return;
     }
     if (old == nullptr || !name || old == find(step.new_name))

@@ -186,7 +186,7 @@ private:
       each.version = floor_of(*each.arrival);
     each.is_filled =
         each.goal.writes && !each.goal.removes && stored.image &&
-        !(each.goal.complete && each.arrival != nullptr && each.arrival->whole_offset != no_offset);
+        (!each.goal.complete || each.arrival == nullptr || each.arrival->whole_offset == no_offset);
     if (each.is_filled) {
       each.goal.image = each.goal.image.over(*stored.image);
       each.goal.complete = true;

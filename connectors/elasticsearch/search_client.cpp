@@ -113,20 +113,19 @@ search_client::answer search_client::ask(const char* method, const std::string& 
   return patiently([&] { return ask_once(method, path, body); });
 }
 
-const search_client::answer& search_client::require(const answer& given,
-                                                    std::string_view tolerated) const {
+void search_client::require(const answer& given, std::string_view tolerated) const {
   if (given.error == "index_closed_exception")
     throw outage{outage::kind::busy, "an index is closed"};
   if (given.status / 100 != 2 && (tolerated.empty() || given.error != tolerated))
     http_.refuse(fmt::format("answers with status {}: {}: {}", given.status, given.error,
                              given.body.pick("error")[0].pick("reason")[0].text()));
-  return given;
 }
 
 json_value search_client::search(const std::string& index, std::string_view query,
                                  std::string_view options) {
   const answer refreshed = ask("POST", path_of(index, "/_refresh"));
-  if (require(refreshed, no_index).error == no_index)
+  require(refreshed, no_index);
+  if (refreshed.error == no_index)
     return {};
   if (refreshed.body.pick("_shards")[0].pick("failed")[0].text() != "0")
     throw outage{outage::kind::busy, fmt::format("not all shards of {} answer", index)};
@@ -138,7 +137,8 @@ json_value search_client::search(const std::string& index, std::string_view quer
 }
 
 json_value search_client::hits_of(const answer& given) const {
-  const auto [shards, timed_out, hits] = require(given).body.pick("_shards", "timed_out", "hits");
+  require(given);
+  const auto [shards, timed_out, hits] = given.body.pick("_shards", "timed_out", "hits");
   const auto [total, successful] = shards.pick("total", "successful");
   if (total.text() != successful.text() || timed_out.text() == "true")
     throw outage{outage::kind::busy, "not all shards answer"};
@@ -166,7 +166,8 @@ void search_client::get_page(const std::string& index, std::span<const std::stri
     request += &id == &ids.back() ? "]}" : ",";
   }
   const answer given = ask_once("POST", path_of(index, "/_mget"), request);
-  const auto [documents] = require(given).body.pick("docs");
+  require(given);
+  const auto [documents] = given.body.pick("docs");
   if (documents.size() != ids.size())
     http_.refuse("does not answer for each document");
   for (const json_value each : documents) {
@@ -237,7 +238,8 @@ std::vector<std::size_t> search_client::send_items(const std::string& index, con
   }
 
   const answer given = parse(reply);
-  const auto [results] = require(given).body.pick("items");
+  require(given);
+  const auto [results] = given.body.pick("items");
   if (results.size() != items.size())
     http_.refuse("does not answer for each item of a bulk request");
   std::vector<std::size_t> turned_away;

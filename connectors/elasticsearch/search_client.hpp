@@ -60,7 +60,7 @@ public:
   [[nodiscard]] answer ask_once(const char* method, const std::string& path,
                                 std::string_view body = {});
   /// Throws unless the status is one of success, or the error is of the `tolerated` type.
-  const answer& require(const answer& given, std::string_view tolerated = {}) const;
+  void require(const answer& given, std::string_view tolerated = {}) const;
 
   /// It sees all earlier writes. Absent if there is no such index.
   [[nodiscard]] json_value search(const std::string& index, std::string_view query,

@@ -44,7 +44,8 @@ json mapping_of(const column& slot) {
 /// Of the index, or of the first that the alias has. Null if there is none.
 nlohmann::json describe_index(search_client& client, const std::string& name) {
   const search_client::answer given = client.ask("GET", path_of(name, "?flat_settings=true"));
-  return client.require(given, no_index).error == no_index || given.body.size() == 0
+  client.require(given, no_index);
+  return given.error == no_index || given.body.size() == 0
              ? json{}
              : json::parse((*given.body.begin()).text());
 }
@@ -195,9 +196,11 @@ std::vector<diagnostic> check_index(search_client& client, const std::string& na
 }
 
 seq_no sample_index(search_client& client, const std::string& name) {
+  // An index without any mapping does not know even this field.
+  const json newest_first{{"_seq_no", {{"order", "desc"}, {"unmapped_type", "long"}}}};
   const json query{{"size", 200},
                    {"version", true},
-                   {"sort", json::array({{{"_seq_no", "desc"}}})},
+                   {"sort", json::array({newest_first})},
                    {"_source", json::array({parts_field})}};
   seq_no highest = no_version;
   for (const json_value hit :

@@ -168,6 +168,10 @@ std::vector<diagnostic> search_store::check(const table& of) {
   return check_index(client_, of.layout->home());
 }
 
+bool search_store::has_room(const table& of) {
+  return client_.ask("GET", path_of(of.layout->home(), "/_settings")).status != 404;
+}
+
 void search_store::make_room(const table& of) {
   prepare_index(client_, of);
 }

@@ -18,6 +18,7 @@ public:
   record_store& records() override { return records_; }
   [[nodiscard]] bool ignores_case() const override { return true; }
   std::vector<diagnostic> check(const table& of) override;
+  bool has_room(const table& of) override;
   void make_room(const table& of) override;
   seq_no sample_versions(const std::string& home) override;
   std::unique_ptr<key_cursor> list_keys(const table& of) override;

@@ -46,6 +46,7 @@ std::string cell_text(const std::string& column, const hbase_cell& cell) {
 /// `last` is a further cell's text.
 std::string row_text(const hbase_row& given, const std::string& last = {}) {
   std::vector<std::string> cells;
+  cells.reserve(given.cells.size() + 1);
   for (const auto& [column, cell] : given.cells)
     cells.push_back(cell_text(column, cell));
   if (!last.empty())

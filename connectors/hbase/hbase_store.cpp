@@ -180,6 +180,12 @@ std::vector<std::optional<row>> hbase_store::look(const table& of, std::span<con
 
 std::vector<diagnostic> hbase_store::check(const table& of) {
   std::vector<diagnostic> problems;
+  for (const std::string& name : std::views::keys(of.layout->terms().families))
+    if (!name.empty() && !of.layout->is_part() && !of.find_column(name))
+      problems.push_back({.what = fmt::format("`families` has {}, which is no column of {}", name,
+                                              to_string(of.name)),
+                          .fix = "give the column's name in the target",
+                          .level = severity::warning});
   for (const auto& [home, needed] :
        {std::pair{of.layout->home(), families_of(of)}, {records_name, {"d"}}}) {
     const std::optional<family_map> present = client_.describe(home);

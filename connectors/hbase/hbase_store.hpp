@@ -19,6 +19,7 @@ public:
 
   record_store& records() override { return records_; }
   std::vector<diagnostic> check(const table& of) override;
+  bool has_room(const table& of) override { return client_.has(of.layout->home()); }
   void make_room(const table& of) override;
   seq_no sample_versions(const std::string& home) override;
   std::vector<std::optional<row>> look(const table& of, std::span<const row_key> keys) override;

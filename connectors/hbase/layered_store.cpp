@@ -43,7 +43,9 @@ public:
     if (keys.empty())
       stored_.reset();
     while (keys.empty()) {
-      if (unsifted_.empty() && (unsifted_ = indexed_->next(count)).empty())
+      if (unsifted_.empty())
+        unsifted_ = indexed_->next(count);
+      if (unsifted_.empty())
         break;
       const std::vector<std::optional<row>> stored = cells_.look(*of_, unsifted_);
       for (std::size_t index = 0; index < stored.size(); ++index)
@@ -107,6 +109,8 @@ public:
     std::ranges::move(index_.check(of), std::back_inserter(problems));
     return problems;
   }
+
+  bool has_room(const table& of) override { return cells_.has_room(of) && index_.has_room(of); }
 
   void make_room(const table& of) override {
     cells_.make_room(of);

@@ -71,6 +71,7 @@ http_reply http_client::send(const char* method, const std::string& path, std::s
     curl_easy_setopt(handle_, CURLOPT_HTTPGET, 1L);
   } else {
     curl_easy_setopt(handle_, CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(body.size()));
+    // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): it has been given the size.
     curl_easy_setopt(handle_, CURLOPT_POSTFIELDS, body.data());
   }
   if (const CURLcode code = curl_easy_perform(handle_); code != CURLE_OK)

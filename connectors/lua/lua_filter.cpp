@@ -80,12 +80,28 @@ private:
         lua_pushnil(lua);
         lua_setfield(lua, -2, function);
       }
-      lua_pop(lua, 1);
+      seal(lua);
+      lua_setfield(lua, -2, name);
     }
     for (const char* name : unsafe_globals) {
       lua_pushnil(lua);
       lua_setfield(lua, -2, name);
     }
+  }
+
+  /// Replaces the library on top of the stack with a view of it, since all rows share that.
+  static void seal(lua_State* lua) {
+    lua_newtable(lua);
+    lua_newtable(lua);
+    lua_rotate(lua, -3, -1);
+    lua_setfield(lua, -2, "__index");
+    lua_pushcfunction(lua, refuse_change);
+    lua_setfield(lua, -2, "__newindex");
+    lua_setmetatable(lua, -2);
+  }
+
+  static int refuse_change(lua_State* lua) {
+    return luaL_error(lua, "a library cannot be changed");
   }
 
   /// With globals of its own, so that no row sees what another left.
@@ -95,9 +111,16 @@ private:
     lua_setfield(lua, -2, "row");
     lua_pushvalue(lua, inheritance_at);
     lua_setmetatable(lua, -2);
+    lua_pushvalue(lua, -1);
     lua_setupvalue(lua, script_at, 1);
     lua_pushvalue(lua, script_at);
     lua_call(lua, 0, 1);
+    // Otherwise the row would go on with the values that the script meant to leave out.
+    lua_getfield(lua, -2, "row");
+    const bool is_same_row = lua_rawequal(lua, -1, row_at) != 0;
+    lua_pop(lua, 1);
+    if (!is_same_row || lua_istable(lua, -1))
+      return luaL_error(lua, "a script cannot replace the row; assign to its columns");
     return 1;
   }
 

@@ -59,6 +59,7 @@ void carry_out(const json& statement, json& definition) {
                   {"key", statement.value("key", json::array())}};
   json& columns = definition["columns"];
   for (json given : statement.at("columns")) {
+    // NOLINTNEXTLINE(modernize-use-ranges): these iterators are no range to the compiler.
     const auto same = std::find_if(columns.begin(), columns.end(), [&](const json& each) {
       return equal_ignoring_case(each.at("name").get<std::string>(),
                                  given.at("name").get<std::string>());

@@ -87,9 +87,15 @@ std::string_view shortest_text(const column& of, std::string_view bytes, std::st
 }
 
 std::optional<std::string> find_unspellable(const table& of, const row& image) {
-  for (std::size_t index = 0; index < of.columns.size(); ++index)
-    if (!of.columns[index].holds_bytes() && !is_utf8(image[index].bytes()))
-      return fmt::format("the value of {} is not UTF-8 text", of.columns[index].name);
+  for (std::size_t index = 0; index < of.columns.size(); ++index) {
+    const column& slot = of.columns[index];
+    if (!slot.holds_bytes() && !is_utf8(image[index].bytes()))
+      return fmt::format("the value of {} is not UTF-8 text", slot.name);
+    // A search server would cut off the fraction, and say nothing.
+    if (slot.type == column_type::integer &&
+        image[index].bytes().find('.') != std::string_view::npos)
+      return fmt::format("the value of {} is not a whole number", slot.name);
+  }
   return std::nullopt;
 }
 

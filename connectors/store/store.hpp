@@ -20,6 +20,8 @@ public:
 
   /// Lists what would lose or disturb the table's rows. Changes nothing.
   [[nodiscard]] virtual std::vector<diagnostic> check(const table& /*of*/) { return {}; }
+  /// Whether its index or table exists.
+  [[nodiscard]] virtual bool has_room(const table& /*of*/) { return true; }
   /// Creates what the table's rows need, and is not there yet.
   virtual void make_room(const table& /*of*/) {}
   /// The highest among some rows of that index or table, if it exists.

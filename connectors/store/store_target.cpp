@@ -13,6 +13,13 @@ namespace {
 
 constexpr std::size_t listing_page_rows = 500;
 
+/// Enough of a table that no message has defined yet, to check its place in the store.
+table stand_in(const table_name& name, const rule& by) {
+  table made{{name, {column{.name = "key"}}, {unique_key{.parts = {key_part{.column = 0}}}}}, 0};
+  made.layout = std::make_shared<const table_layout>(by.layout, made, std::vector<std::size_t>{0});
+  return made;
+}
+
 class store_target final : public target {
 public:
   store_target(std::unique_ptr<penstock::store> connector, std::string location,
@@ -38,10 +45,31 @@ public:
   std::vector<diagnostic> check(const catalog& tables) override {
     rules_ = tables.rules();
     std::vector<diagnostic> problems;
-    for (const table* bound : tables.tables())
-      for (diagnostic& problem : store_->check(*bound))
+    const auto check_table = [&](const table& of) {
+      for (diagnostic& problem : store_->check(of))
         if (std::ranges::count(problems, problem) == 0)
           problems.push_back(std::move(problem));
+    };
+    std::set<std::string> defined;
+    for (const table* bound : tables.tables()) {
+      check_table(*bound);
+      defined.insert(bound->name.table);
+    }
+    for (const rule& by : rules_)
+      if (const table_name name = names_.fold(by.destination_pattern());
+          !by.exclude && is_store_name(name.table) && !defined.contains(name.table))
+        check_table(stand_in(name, by));
+
+    // A definition is stored only once its table has room.
+    for (const table_schema& stored : definitions{store_->records()}.describe(rules_, names_))
+      if (const table* bound = tables.find_table(stored.name);
+          bound != nullptr && !store_->has_room(*bound))
+        problems.push_back(
+            {.what = fmt::format("{} has been deleted since it was last written",
+                                 to_string(bound->name)),
+             .effect = "it is made anew, without the rows from before the checkpoints",
+             .fix = "use `penstock copy --replace`, or `penstock rewind --to-earliest`",
+             .level = severity::warning});
 
     // A first start takes an epoch above them.
     const std::int64_t found = epoch_of(sample_versions());
@@ -84,7 +112,12 @@ public:
 
   void alter(const std::string& ddl) override {
     presume(ddl);
-    save_definitions();
+    try {
+      save_definitions();
+    } catch (const failure&) {
+      definitions_ = definitions{store_->records()}; // Or it would pass for another node's work.
+      throw;
+    }
   }
 
   void raise_next_id(const table_name& /*of*/, std::uint64_t /*next*/) override {
