@@ -1,7 +1,9 @@
 #include "core/versioned_repair.hpp"
 
+#include "core/text.hpp"
 #include "core/versioned_write.hpp"
 #include <algorithm>
+#include <limits>
 #include <ranges>
 #include <utility>
 
@@ -97,8 +99,18 @@ private:
         written.push_back(std::move(steps[index]));
       else if (answers[index].sort == write_answer::kind::rejected)
         give_up(*steps[index].key, answers[index].detail);
+      else if (const auto version = parse_number<seq_no>(answers[index].detail))
+        obstructing_[*steps[index].key] = *version;
     }
     steps = std::move(written);
+  }
+
+  /// A row that another writer has deleted may read as absent, and still keep its version.
+  [[nodiscard]] seq_no floor_of(const row_key& key) const {
+    const auto found = obstructing_.find(key);
+    return found == obstructing_.end() || found->second == std::numeric_limits<seq_no>::max()
+               ? floor_
+               : std::max(floor_, found->second + 1);
   }
 
   void try_all() {
@@ -112,7 +124,7 @@ private:
     std::vector<row_write> writes;
     writes.reserve(steps.size());
     for (const auto& [key, state, image] : steps)
-      writes.push_back({key, image ? &*image : nullptr, state->next_version(floor_),
+      writes.push_back({key, image ? &*image : nullptr, state->next_version(floor_of(*key)),
                         state->stored.by, &state->stored, state->stored.image.has_value()});
     sift(steps, rows_->write(*target_, writes));
     const auto written = steps | std::views::transform(&step::key);
@@ -172,6 +184,8 @@ private:
   seq_no floor_;
   /// With the stamp of the recheck record that has been waited for, if there is one.
   std::map<row_key, std::string> pending_;
+  /// The versions that turned earlier attempts down, where the store has named them.
+  std::map<row_key, seq_no> obstructing_;
   repair_result result_;
 };
 

@@ -50,6 +50,17 @@ bool is_rejection(std::string_view status, std::string_view error) {
          error != "invalid_index_name_exception";
 }
 
+/// Only a conflict tells the version that a deleted document keeps for `index.gc_deletes`.
+std::string version_in(json_value conflict) {
+  constexpr std::string_view label = "current version [";
+  std::string_view reason = conflict.pick("reason")[0].text();
+  const std::size_t start = reason.rfind(label);
+  if (start == std::string_view::npos)
+    return {};
+  reason.remove_prefix(start + label.size());
+  return std::string{reason.substr(0, reason.find(']'))};
+}
+
 write_answer rejection(json_value error) {
   const auto [type, reason, cause] = error.pick("type", "reason", "caused_by");
   return {write_answer::kind::rejected,
@@ -249,7 +260,7 @@ std::vector<std::size_t> search_client::send_items(const std::string& index, con
         (result.size() == 1 ? *result.begin() : result).pick("status", "error");
     const std::string_view type = error.pick("type")[0].text();
     if (status.text() == "409" || (status.text() == "404" && !error.exists())) {
-      answers[*place].sort = write_answer::kind::outdated;
+      answers[*place] = {write_answer::kind::outdated, version_in(error)};
     } else if (is_rejection(status.text(), type)) {
       answers[*place] = rejection(error);
     } else if (!status.text().starts_with('2')) {

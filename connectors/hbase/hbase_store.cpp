@@ -15,6 +15,7 @@ using answer_kind = write_answer::kind;
 constexpr std::size_t max_key_bytes = 32'000;
 constexpr std::size_t max_cell_bytes = 10'400'000;
 constexpr std::size_t sampled_rows = 200;
+constexpr seq_no last_offset_version = (seq_no{1} << (offset_bits - 1)) - 1;
 constexpr std::string_view for_ever = "2147483647";
 
 std::optional<std::string> find_oversize(const hbase_row& given) {
@@ -24,6 +25,15 @@ std::optional<std::string> find_oversize(const hbase_row& given) {
     if (given.key.size() + column.size() + cell.bytes.size() > max_cell_bytes)
       return fmt::format("the cell {} is larger than {} bytes", column, max_cell_bytes);
   return std::nullopt;
+}
+
+/// True also for a column that was not sent.
+bool is_shown(const hbase_row& sent, const hbase_row& stored, const std::string& column) {
+  const auto given = sent.cells.find(column);
+  const auto shown = stored.cells.find(column);
+  return given == sent.cells.end() ||
+         (shown != stored.cells.end() && shown->second.time == given->second.time &&
+          shown->second.bytes == given->second.bytes);
 }
 
 std::set<std::string> families_of(const table& of) {
@@ -86,6 +96,7 @@ std::vector<write_answer> hbase_store::write(const table& target,
   std::vector<write_answer> answers(writes.size());
   std::vector<hbase_row> unread;
   std::vector<std::size_t> places;
+  std::map<std::size_t, hbase_row> created;
   std::vector<row_request> to_read_back;
   for (std::size_t place = 0; place < writes.size(); ++place) {
     const row_write& given = writes[place];
@@ -98,9 +109,12 @@ std::vector<write_answer> hbase_store::write(const table& target,
       continue;
     }
     const std::string marker = marker_column(target, layout.name_of(target, *given.key));
+    // A row that read as absent may lie under another writer's delete, which would hide this too.
+    const bool may_be_hidden =
+        given.over == nullptr || (given.over->version == no_version && given.image != nullptr);
     if (given.image == nullptr && !layout.is_part())
       to_read_back.push_back({cells.key});
-    else if (given.over == nullptr)
+    else if (may_be_hidden)
       to_read_back.push_back({cells.key, layout.is_part()
                                              ? std::vector{marker}
                                              : std::vector{marker, witness_column(target)}});
@@ -109,6 +123,8 @@ std::vector<write_answer> hbase_store::write(const table& target,
       places.push_back(place);
     } else if (!client_.put_if(layout.home(), cells, marker, given.over->notes)) {
       answers[place].sort = answer_kind::outdated;
+    } else if (may_be_hidden) {
+      created.emplace(place, std::move(cells));
     }
   }
 
@@ -121,17 +137,21 @@ std::vector<write_answer> hbase_store::write(const table& target,
   std::map<std::string, hbase_row> found = client_.get(layout.home(), to_read_back);
   for (hbase_row& stored : std::views::values(found))
     finish_delete(target, stored);
-  for (std::size_t index = 0; index < unread.size(); ++index) {
-    const std::map<std::string, hbase_cell>& shown = found[unread[index].key].cells;
-    const auto is_shown = [&](const std::string& column) {
-      const auto sent = unread[index].cells.find(column);
-      return sent == unread[index].cells.end() ||
-             (shown.contains(column) && shown.at(column).time == sent->second.time &&
-              shown.at(column).bytes == sent->second.bytes);
-    };
-    if (!is_shown(marker_column(target, layout.name_of(target, *writes[places[index]].key))) ||
-        !is_shown(witness_column(target)))
-      answers[places[index]].sort = answer_kind::outdated;
+  const auto confirm = [&](std::size_t place, const hbase_row& sent) {
+    const hbase_row& stored = found[sent.key];
+    if (!is_shown(sent, stored,
+                  marker_column(target, layout.name_of(target, *writes[place].key))) ||
+        !is_shown(sent, stored, witness_column(target)))
+      answers[place].sort = answer_kind::outdated;
+  };
+  for (std::size_t index = 0; index < unread.size(); ++index)
+    confirm(places[index], unread[index]);
+  for (const auto& [place, sent] : created) {
+    confirm(place, sent);
+    // HBase does not tell how far a delete reaches. This is as far as the epoch's offsets do.
+    if (!found[sent.key].cells.contains(
+            marker_column(target, layout.name_of(target, *writes[place].key))))
+      answers[place].detail = std::to_string(writes[place].version | last_offset_version);
   }
   return answers;
 }

@@ -31,7 +31,8 @@ std::optional<row> common_part(const table& of, const row_key& key, const std::o
   return row{cells};
 }
 
-/// HBase's keys, and then those that only the index has.
+/// The keys that only the index has, and then HBase's. In the other order, a row that the caller
+/// has just removed would come again.
 class keys_of_both final : public key_cursor {
 public:
   keys_of_both(const endpoint& address, const table& of, std::unique_ptr<key_cursor> indexed)
@@ -39,21 +40,21 @@ public:
         indexed_{std::move(indexed)} {}
 
   std::vector<row_key> next(std::size_t count) override {
-    std::vector<row_key> keys = stored_ ? stored_->next(count) : std::vector<row_key>{};
-    if (keys.empty())
-      stored_.reset();
-    while (keys.empty()) {
+    while (indexed_) {
       if (unsifted_.empty())
         unsifted_ = indexed_->next(count);
       if (unsifted_.empty())
-        break;
+        indexed_.reset();
+      std::vector<row_key> keys;
       const std::vector<std::optional<row>> stored = cells_.look(*of_, unsifted_);
       for (std::size_t index = 0; index < stored.size(); ++index)
         if (!stored[index])
           keys.push_back(std::move(unsifted_[index]));
       unsifted_.clear();
+      if (!keys.empty())
+        return keys;
     }
-    return keys;
+    return stored_->next(count);
   }
 
 private:
@@ -132,6 +133,18 @@ public:
   }
 
 private:
+  /// Increments have the server's time, so another writer's delete of the row, up to a version,
+  /// hides them. They show again once the counter is as new as a cell that shows.
+  void raise_counter(const std::string& home, const hbase_row& stored, const std::string& counter) {
+    std::optional<std::int64_t> newest;
+    for (const hbase_cell& cell : std::views::values(stored.cells))
+      newest = std::max(newest, cell.time);
+    if (newest)
+      std::ignore = cells_.client().put_if(
+          home, {stored.key, {{counter, {std::string(sizeof(seq_no), '\0'), newest}}}}, counter,
+          "");
+  }
+
   /// Takes what to add to each document's counter, and returns the same for those to do again.
   std::map<std::string, std::int64_t>
   index_documents(const table& target, const std::map<std::string, std::int64_t>& steps,
@@ -144,8 +157,17 @@ private:
       wanted.push_back({id});
     }
     std::map<std::string, hbase_row> found = cells_.client().get(home, wanted);
+    std::map<std::string, std::int64_t> again;
+    std::erase_if(wanted, [&](const row_request& request) {
+      const hbase_row& stored = found[request.key];
+      if (stored.cells.contains(counter))
+        return false;
+      raise_counter(home, stored, counter);
+      again[request.key] = 1;
+      return true;
+    });
     bulk_body body;
-    for (const std::string& id : std::views::keys(steps))
+    for (const auto& [id, columns] : wanted)
       body.index(id, counter_in(found[id], counter), "external_gte") +=
           document_in(found[id]).text();
 
@@ -159,7 +181,6 @@ private:
 
     // Mostly another writer was faster. But the index may also be older than the counter. A
     // document that was deleted by hand keeps its version unseen for a while, so the steps grow.
-    std::map<std::string, std::int64_t> again;
     auto id = outdated.begin();
     for (const found_document& indexed : index_.client().get(home, outdated)) {
       again[*id] =

@@ -67,12 +67,13 @@ http_reply http_client::send(const char* method, const std::string& path, std::s
   curl_easy_setopt(handle_, CURLOPT_HTTPHEADER, headers.get());
   curl_easy_setopt(handle_, CURLOPT_WRITEDATA, &reply.body);
   curl_easy_setopt(handle_, CURLOPT_CUSTOMREQUEST, method);
-  if (body.empty()) {
+  // A POST has a Content-Length even without a body, since proxies may insist on one.
+  if (body.empty() && std::string_view{method} != "POST") {
     curl_easy_setopt(handle_, CURLOPT_HTTPGET, 1L);
   } else {
     curl_easy_setopt(handle_, CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(body.size()));
     // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): it has been given the size.
-    curl_easy_setopt(handle_, CURLOPT_POSTFIELDS, body.data());
+    curl_easy_setopt(handle_, CURLOPT_POSTFIELDS, body.empty() ? "" : body.data());
   }
   if (const CURLcode code = curl_easy_perform(handle_); code != CURLE_OK)
     throw outage{outage::kind::disconnected,
