@@ -1,6 +1,5 @@
 #include "core/versioned_repair.hpp"
 
-#include "core/text.hpp"
 #include "core/versioned_write.hpp"
 #include <algorithm>
 #include <limits>
@@ -99,8 +98,8 @@ private:
         written.push_back(std::move(steps[index]));
       else if (answers[index].sort == write_answer::kind::rejected)
         give_up(*steps[index].key, answers[index].detail);
-      else if (const auto version = parse_number<seq_no>(answers[index].detail))
-        obstructing_[*steps[index].key] = *version;
+      else if (answers[index].unseen != no_version)
+        obstructing_[*steps[index].key] = answers[index].unseen;
     }
     steps = std::move(written);
   }

@@ -41,6 +41,8 @@ struct write_answer {
   kind sort = kind::written;
   /// Of a rejection. It may quote row values.
   std::string detail;
+  /// Of one that is outdated by a version which no read shows, as after another writer's delete.
+  seq_no unseen = no_version;
 };
 
 /// Rows, each of which takes a write only if that raises its version. Nothing is atomic across

@@ -51,14 +51,14 @@ bool is_rejection(std::string_view status, std::string_view error) {
 }
 
 /// Only a conflict tells the version that a deleted document keeps for `index.gc_deletes`.
-std::string version_in(json_value conflict) {
+seq_no version_in(json_value conflict) {
   constexpr std::string_view label = "current version [";
   std::string_view reason = conflict.pick("reason")[0].text();
   const std::size_t start = reason.rfind(label);
   if (start == std::string_view::npos)
-    return {};
+    return no_version;
   reason.remove_prefix(start + label.size());
-  return std::string{reason.substr(0, reason.find(']'))};
+  return parse_number<seq_no>(reason.substr(0, reason.find(']'))).value_or(no_version);
 }
 
 write_answer rejection(json_value error) {
@@ -260,7 +260,7 @@ std::vector<std::size_t> search_client::send_items(const std::string& index, con
         (result.size() == 1 ? *result.begin() : result).pick("status", "error");
     const std::string_view type = error.pick("type")[0].text();
     if (status.text() == "409" || (status.text() == "404" && !error.exists())) {
-      answers[*place] = {write_answer::kind::outdated, version_in(error)};
+      answers[*place] = {.sort = write_answer::kind::outdated, .unseen = version_in(error)};
     } else if (is_rejection(status.text(), type)) {
       answers[*place] = rejection(error);
     } else if (!status.text().starts_with('2')) {

@@ -151,7 +151,7 @@ std::vector<write_answer> hbase_store::write(const table& target,
     // HBase does not tell how far a delete reaches. This is as far as the epoch's offsets do.
     if (!found[sent.key].cells.contains(
             marker_column(target, layout.name_of(target, *writes[place].key))))
-      answers[place].detail = std::to_string(writes[place].version | last_offset_version);
+      answers[place].unseen = writes[place].version | last_offset_version;
   }
   return answers;
 }
@@ -200,8 +200,9 @@ std::vector<std::optional<row>> hbase_store::look(const table& of, std::span<con
 
 std::vector<diagnostic> hbase_store::check(const table& of) {
   std::vector<diagnostic> problems;
+  const bool is_learned = of.columns.size() > of.key().parts.size();
   for (const std::string& name : std::views::keys(of.layout->terms().families))
-    if (!name.empty() && !of.layout->is_part() && !of.find_column(name))
+    if (!name.empty() && is_learned && !of.layout->is_part() && !of.find_column(name))
       problems.push_back({.what = fmt::format("`families` has {}, which is no column of {}", name,
                                               to_string(of.name)),
                           .fix = "give the column's name in the target",
