@@ -34,8 +34,8 @@ download() (
 configure() {
     cp -- "$distribution/config/log4j2.properties" config/
     cat >config/jvm.options <<END
--Xms768m
--Xmx768m
+-Xms1536m
+-Xmx1536m
 -XX:+UseSerialGC
 -XX:+ExitOnOutOfMemoryError
 -Djava.net.preferIPv4Stack=true
