@@ -4,11 +4,11 @@
 #include "app/preflight.hpp"
 #include "app/report.hpp"
 #include "connectors/source_tables.hpp"
+#include "core/text.hpp"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "core/text.hpp"
 #include <algorithm>
 #include <set>
 

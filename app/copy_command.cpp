@@ -1,6 +1,5 @@
-#include "app/commands.hpp"
-
 #include "app/attendant.hpp"
+#include "app/commands.hpp"
 #include "app/continuity.hpp"
 #include "app/enrolment.hpp"
 #include "app/node_display.hpp"

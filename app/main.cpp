@@ -4,6 +4,7 @@
 #include "config/duration.hpp"
 
 #include <CLI/CLI.hpp>
+
 #include <sys/stat.h>
 
 #include <csignal>

@@ -6,8 +6,9 @@
 #include "core/catalog.hpp"
 #include "core/unpacker.hpp"
 
-#include <memory>
 #include <nlohmann/json.hpp>
+
+#include <memory>
 #include <optional>
 
 namespace penstock {

@@ -14,6 +14,7 @@
 
 #include <fmt/format.h>
 #include <spdlog/spdlog.h>
+
 #include <unistd.h>
 
 #include <algorithm>

@@ -2,14 +2,14 @@
 
 #include "config/job_file.hpp"
 #include "connectors/formats/formats.hpp"
+#include "connectors/lua/lua_filter.hpp"
 #include "connectors/registry.hpp"
 #include "connectors/source_tables.hpp"
+#include "migration/layout.hpp"
 #include "migration/marker_probe.hpp"
 
 #include <fmt/core.h>
 
-#include "connectors/lua/lua_filter.hpp"
-#include "migration/layout.hpp"
 #include <algorithm>
 #include <cstdlib>
 #include <ranges>

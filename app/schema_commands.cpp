@@ -1,5 +1,4 @@
 #include "app/commands.hpp"
-
 #include "app/report.hpp"
 #include "app/survey.hpp"
 #include "core/text.hpp"

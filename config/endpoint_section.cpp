@@ -1,5 +1,4 @@
 #include "config/sections.hpp"
-
 #include "config/url.hpp"
 
 #include <fmt/core.h>

@@ -2,11 +2,13 @@
 #include "core/ddl_definitions.hpp"
 #include "core/filter_actions.hpp"
 #include "core/text.hpp"
+
 #include <absl/strings/str_replace.h>
-#include <algorithm>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <xxhash.h>
+
+#include <algorithm>
 
 namespace penstock {
 namespace {

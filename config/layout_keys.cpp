@@ -1,9 +1,11 @@
 #include "config/sections.hpp"
 #include "core/text.hpp"
+
 #include <absl/strings/str_replace.h>
-#include <algorithm>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+
+#include <algorithm>
 
 namespace penstock {
 namespace {

@@ -1,5 +1,4 @@
 #include "config/sections.hpp"
-
 #include "core/text.hpp"
 
 #include <absl/strings/ascii.h>

@@ -1,7 +1,10 @@
 #include "connectors/registry.hpp"
 
+#include "connectors/elasticsearch/search_store.hpp"
 #include "connectors/file/file_source.hpp"
 #include "connectors/formats/formats.hpp"
+#include "connectors/hbase/hbase_target.hpp"
+#include "connectors/jsonl/jsonl_sink.hpp"
 #include "connectors/kafka/kafka_source.hpp"
 #include "connectors/mysql/mysql_target.hpp"
 #include "connectors/sqlite/sqlite_target.hpp"
@@ -9,9 +12,6 @@
 
 #include <fmt/format.h>
 
-#include "connectors/elasticsearch/search_store.hpp"
-#include "connectors/hbase/hbase_target.hpp"
-#include "connectors/jsonl/jsonl_sink.hpp"
 #include <map>
 #include <ranges>
 

@@ -8,9 +8,9 @@
 #include "connectors/table_reader.hpp"
 #include "core/catalog.hpp"
 #include "core/diagnostic.hpp"
+#include "core/row_writer.hpp"
 #include "core/transaction.hpp"
 
-#include "core/row_writer.hpp"
 #include <optional>
 #include <span>
 #include <vector>

@@ -1,12 +1,12 @@
 #include "core/catalog.hpp"
 
+#include "core/document_checks.hpp"
+#include "core/gatekeeper.hpp"
 #include "core/identity.hpp"
 #include "core/text.hpp"
 
 #include <fmt/core.h>
 
-#include "core/document_checks.hpp"
-#include "core/gatekeeper.hpp"
 #include <algorithm>
 
 namespace penstock {

@@ -1,9 +1,11 @@
 #include "core/document_checks.hpp"
 
 #include "core/text.hpp"
-#include <algorithm>
+
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+
+#include <algorithm>
 
 namespace penstock {
 namespace {

@@ -1,6 +1,7 @@
 #include "core/document_layout.hpp"
 
 #include "core/text.hpp"
+
 #include <algorithm>
 #include <array>
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/key_template.hpp"
+
 #include <map>
 
 namespace penstock {

@@ -4,11 +4,13 @@
 #include "core/diagnostic.hpp"
 #include "core/expression_tree.hpp"
 #include "core/text.hpp"
-#include <algorithm>
+
 #include <fmt/format.h>
-#include <limits>
 #include <utf8.h>
 #include <zlib.h>
+
+#include <algorithm>
+#include <limits>
 
 namespace penstock {
 namespace {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/row.hpp"
+
 #include <functional>
 #include <map>
 #include <memory>

@@ -1,4 +1,5 @@
 #include "core/fencing.hpp"
+
 #include <ranges>
 
 namespace penstock {

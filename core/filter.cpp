@@ -1,6 +1,7 @@
 #include "core/filter.hpp"
 
 #include "core/text.hpp"
+
 #include <algorithm>
 
 namespace penstock {

@@ -2,6 +2,7 @@
 
 #include "core/row.hpp"
 #include "core/schema.hpp"
+
 #include <functional>
 #include <memory>
 #include <optional>

@@ -2,12 +2,14 @@
 
 #include "core/diagnostic.hpp"
 #include "core/text.hpp"
-#include <algorithm>
-#include <array>
+
 #include <fmt/format.h>
 #include <openssl/hmac.h>
 #include <openssl/sha.h>
 #include <utf8cpp/utf8.h>
+
+#include <algorithm>
+#include <array>
 
 namespace penstock {
 namespace {

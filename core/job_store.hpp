@@ -4,6 +4,7 @@
 #include "core/diagnostic.hpp"
 #include "core/held_row.hpp"
 #include "core/partition.hpp"
+
 #include <map>
 #include <optional>
 #include <span>

@@ -3,8 +3,10 @@
 #include "core/canonical.hpp"
 #include "core/diagnostic.hpp"
 #include "core/text.hpp"
-#include <algorithm>
+
 #include <fmt/format.h>
+
+#include <algorithm>
 #include <locale>
 
 namespace penstock {

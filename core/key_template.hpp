@@ -3,6 +3,7 @@
 #include "core/expression.hpp"
 #include "core/row_key.hpp"
 #include "core/schema.hpp"
+
 #include <optional>
 #include <string>
 #include <vector>

@@ -4,6 +4,7 @@
 #include "core/fit.hpp"
 #include "core/row_writer.hpp"
 #include "core/table_write.hpp"
+
 #include <algorithm>
 #include <array>
 #include <ranges>

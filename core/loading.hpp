@@ -2,6 +2,7 @@
 
 #include "core/recheck.hpp"
 #include "core/transaction.hpp"
+
 #include <map>
 #include <set>
 #include <vector>

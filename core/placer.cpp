@@ -2,8 +2,10 @@
 
 #include "core/canonical.hpp"
 #include "core/text.hpp"
-#include <algorithm>
+
 #include <fmt/format.h>
+
+#include <algorithm>
 
 namespace penstock {
 namespace {

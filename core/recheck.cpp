@@ -4,10 +4,11 @@
 #include "core/fit.hpp"
 #include "core/table_write.hpp"
 
-#include <algorithm>
-#include <array>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+
+#include <algorithm>
+#include <array>
 #include <ranges>
 #include <set>
 #include <utility>

@@ -2,11 +2,11 @@
 
 #include "core/affinity.hpp"
 #include "core/canonical.hpp"
+#include "core/gatekeeper.hpp"
+#include "core/table_learning.hpp"
 
 #include <fmt/core.h>
 
-#include "core/gatekeeper.hpp"
-#include "core/table_learning.hpp"
 #include <algorithm>
 #include <ranges>
 

@@ -3,10 +3,10 @@
 #include "core/catalog.hpp"
 #include "core/change.hpp"
 #include "core/event.hpp"
-#include "core/text.hpp"
-
 #include "core/filter_run.hpp"
 #include "core/placer.hpp"
+#include "core/text.hpp"
+
 #include <optional>
 #include <string>
 #include <utility>

@@ -1,5 +1,6 @@
 #include "core/rule.hpp"
 
+#include "core/canonical.hpp"
 #include "core/diagnostic.hpp"
 #include "core/text.hpp"
 
@@ -7,7 +8,6 @@
 #include <fmt/core.h>
 #include <fnmatch.h>
 
-#include "core/canonical.hpp"
 #include <algorithm>
 
 namespace penstock {

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "core/schema.hpp"
-
 #include "core/bucketing.hpp"
 #include "core/document_layout.hpp"
 #include "core/expression.hpp"
 #include "core/filter.hpp"
+#include "core/schema.hpp"
+
 #include <map>
 #include <memory>
 #include <optional>

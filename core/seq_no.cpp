@@ -2,6 +2,7 @@
 
 #include "core/diagnostic.hpp"
 #include "core/text.hpp"
+
 #include <fmt/format.h>
 #include <xxhash.h>
 

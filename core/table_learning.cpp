@@ -2,8 +2,10 @@
 
 #include "core/target_specs.hpp"
 #include "core/text.hpp"
-#include <algorithm>
+
 #include <fmt/format.h>
+
+#include <algorithm>
 #include <ranges>
 
 namespace penstock {

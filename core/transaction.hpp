@@ -1,13 +1,13 @@
 #pragma once
 
+#include "core/bucketing.hpp"
 #include "core/held_row.hpp"
+#include "core/job_store.hpp"
 #include "core/partition.hpp"
 #include "core/row.hpp"
 #include "core/row_key.hpp"
 #include "core/schema.hpp"
 
-#include "core/bucketing.hpp"
-#include "core/job_store.hpp"
 #include <map>
 #include <optional>
 #include <span>

@@ -3,12 +3,12 @@
 #include "core/change.hpp"
 #include "core/diagnostic.hpp"
 #include "core/event.hpp"
+#include "core/gatekeeper.hpp"
 #include "core/parcel.hpp"
 #include "core/receipt.hpp"
 #include "core/router.hpp"
 #include "core/shadow_keys.hpp"
 
-#include "core/gatekeeper.hpp"
 #include <memory>
 #include <optional>
 #include <set>

@@ -1,6 +1,7 @@
 #include "core/versioned_repair.hpp"
 
 #include "core/versioned_write.hpp"
+
 #include <algorithm>
 #include <limits>
 #include <ranges>

@@ -1,6 +1,7 @@
 #include "core/versioned_write.hpp"
 
 #include "core/fencing.hpp"
+
 #include <algorithm>
 #include <limits>
 #include <tuple>

@@ -3,6 +3,7 @@
 #include "core/fencing.hpp"
 #include "core/versioned_repair.hpp"
 #include "core/versioned_write.hpp"
+
 #include <algorithm>
 #include <ranges>
 

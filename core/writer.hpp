@@ -4,9 +4,9 @@
 #include "core/change.hpp"
 #include "core/held_row.hpp"
 #include "core/recheck.hpp"
+#include "core/row_writer.hpp"
 #include "core/transaction.hpp"
 
-#include "core/row_writer.hpp"
 #include <map>
 #include <span>
 #include <vector>

@@ -3,7 +3,6 @@
 #include "connectors/tokens.hpp"
 #include "core/fencing.hpp"
 #include "core/text.hpp"
-
 #include "migration/replica_wait.hpp"
 #include "migration/scan_crew.hpp"
 

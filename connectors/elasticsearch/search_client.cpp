@@ -3,7 +3,9 @@
 #include "connectors/store/json_fields.hpp"
 #include "core/backoff.hpp"
 #include "core/text.hpp"
+
 #include <fmt/format.h>
+
 #include <numeric>
 #include <thread>
 

@@ -3,6 +3,7 @@
 #include "connectors/formats/json.hpp"
 #include "connectors/http/http_client.hpp"
 #include "core/versioned_store.hpp"
+
 #include <span>
 #include <vector>
 

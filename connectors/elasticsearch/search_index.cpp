@@ -3,6 +3,7 @@
 #include "connectors/store/document.hpp"
 #include "connectors/store/store.hpp"
 #include "core/text.hpp"
+
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 

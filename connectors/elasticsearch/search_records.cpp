@@ -3,6 +3,7 @@
 #include "connectors/elasticsearch/search_index.hpp"
 #include "connectors/store/json_fields.hpp"
 #include "core/diagnostic.hpp"
+
 #include <fmt/format.h>
 
 namespace penstock {

@@ -1,7 +1,9 @@
 #include "connectors/elasticsearch/search_store.hpp"
 
 #include "connectors/elasticsearch/search_index.hpp"
+
 #include <fmt/format.h>
+
 #include <ranges>
 
 namespace penstock {

@@ -2,8 +2,8 @@
 
 #include "connectors/formats/json.hpp"
 #include "connectors/formats/temporal.hpp"
-
 #include "core/schema.hpp"
+
 #include <cstdint>
 #include <string>
 #include <vector>

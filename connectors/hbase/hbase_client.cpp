@@ -2,9 +2,11 @@
 
 #include "core/diagnostic.hpp"
 #include "core/text.hpp"
-#include <algorithm>
+
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+
+#include <algorithm>
 #include <ranges>
 
 namespace penstock {

@@ -2,6 +2,7 @@
 
 #include "connectors/formats/json.hpp"
 #include "connectors/http/http_client.hpp"
+
 #include <map>
 #include <optional>
 #include <set>

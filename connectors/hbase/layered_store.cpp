@@ -3,7 +3,9 @@
 #include "connectors/elasticsearch/search_store.hpp"
 #include "connectors/hbase/hbase_cells.hpp"
 #include "connectors/hbase/hbase_store.hpp"
+
 #include <fmt/format.h>
+
 #include <ranges>
 
 namespace penstock {

@@ -2,6 +2,7 @@
 
 #include "core/diagnostic.hpp"
 #include "core/text.hpp"
+
 #include <curl/curl.h>
 #include <fmt/format.h>
 

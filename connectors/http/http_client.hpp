@@ -1,6 +1,7 @@
 #pragma once
 
 #include "config/job.hpp"
+
 #include <memory>
 #include <string>
 #include <string_view>

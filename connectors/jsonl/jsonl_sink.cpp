@@ -5,6 +5,7 @@
 #include "connectors/store/line_file.hpp"
 #include "connectors/store/local_records.hpp"
 #include "connectors/store/store.hpp"
+
 #include <fmt/format.h>
 
 namespace penstock {

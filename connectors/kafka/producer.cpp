@@ -2,9 +2,11 @@
 
 #include "connectors/kafka/handles.hpp"
 #include "core/diagnostic.hpp"
+
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
-#include <fmt/format.h>
 
 namespace penstock {
 namespace {

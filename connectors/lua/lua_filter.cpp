@@ -2,11 +2,13 @@
 
 #include "core/diagnostic.hpp"
 #include "core/text.hpp"
+
+#include <fmt/format.h>
+#include <lua.hpp>
+
 #include <array>
 #include <cmath>
 #include <cstdlib>
-#include <fmt/format.h>
-#include <lua.hpp>
 
 namespace penstock {
 namespace {

@@ -2,6 +2,7 @@
 
 #include "connectors/job_records.hpp"
 #include "core/finding.hpp"
+
 #include <nlohmann/json.hpp>
 
 namespace penstock {

@@ -1,11 +1,11 @@
 #include "connectors/sql/sql_findings.hpp"
 
 #include "connectors/records/held_record.hpp"
+#include "connectors/records/job_codec.hpp"
+#include "core/text.hpp"
 
 #include <fmt/core.h>
 
-#include "connectors/records/job_codec.hpp"
-#include "core/text.hpp"
 #include <array>
 
 namespace penstock {

@@ -1,11 +1,11 @@
 #include "connectors/sql/sql_records.hpp"
 
+#include "connectors/records/job_codec.hpp"
 #include "core/text.hpp"
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
-#include "connectors/records/job_codec.hpp"
 #include <array>
 
 namespace penstock {

@@ -9,10 +9,10 @@
 #include "connectors/sql/sql_transaction.hpp"
 #include "core/gatekeeper.hpp"
 #include "core/text.hpp"
+#include "core/writer.hpp"
 
 #include <fmt/core.h>
 
-#include "core/writer.hpp"
 #include <algorithm>
 #include <functional>
 #include <iterator>

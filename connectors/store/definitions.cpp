@@ -3,8 +3,10 @@
 #include "connectors/records/job_codec.hpp"
 #include "connectors/store/job_record.hpp"
 #include "core/text.hpp"
-#include <algorithm>
+
 #include <fmt/format.h>
+
+#include <algorithm>
 
 namespace penstock {
 namespace {

@@ -2,8 +2,10 @@
 
 #include "core/diagnostic.hpp"
 #include "core/text.hpp"
-#include <algorithm>
+
 #include <fmt/format.h>
+
+#include <algorithm>
 #include <ranges>
 
 namespace penstock {

@@ -2,6 +2,7 @@
 
 #include "connectors/store/json_fields.hpp"
 #include "core/versioned_store.hpp"
+
 #include <map>
 
 namespace penstock {

@@ -1,8 +1,10 @@
 #include "connectors/store/job_record.hpp"
 
 #include "connectors/records/job_codec.hpp"
-#include <algorithm>
+
 #include <fmt/format.h>
+
+#include <algorithm>
 
 namespace penstock {
 namespace {

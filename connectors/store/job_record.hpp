@@ -3,7 +3,9 @@
 #include "connectors/store/record_store.hpp"
 #include "core/diagnostic.hpp"
 #include "core/job_store.hpp"
+
 #include <nlohmann/json.hpp>
+
 #include <set>
 
 namespace penstock {

@@ -2,9 +2,11 @@
 
 #include "core/canonical.hpp"
 #include "core/text.hpp"
-#include <algorithm>
+
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
+
+#include <algorithm>
 
 namespace penstock {
 namespace {

@@ -2,6 +2,7 @@
 
 #include "connectors/formats/json.hpp"
 #include "core/document_layout.hpp"
+
 #include <optional>
 
 namespace penstock {

@@ -1,14 +1,17 @@
 #include "connectors/store/line_file.hpp"
 
 #include "core/diagnostic.hpp"
-#include <array>
-#include <cerrno>
-#include <fcntl.h>
+
 #include <fmt/format.h>
+
+#include <fcntl.h>
 #include <sys/file.h>
 #include <sys/stat.h>
-#include <system_error>
 #include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <system_error>
 
 namespace penstock {
 namespace {

@@ -1,6 +1,7 @@
 #include "connectors/store/local_records.hpp"
 
 #include "connectors/sqlite/sqlite_connection.hpp"
+
 #include <fstream>
 
 namespace penstock {

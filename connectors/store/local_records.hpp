@@ -1,6 +1,7 @@
 #pragma once
 
 #include "connectors/store/record_store.hpp"
+
 #include <filesystem>
 #include <memory>
 

@@ -2,6 +2,7 @@
 
 #include "connectors/records/held_record.hpp"
 #include "connectors/records/job_codec.hpp"
+
 #include <fmt/format.h>
 
 namespace penstock {

@@ -3,8 +3,10 @@
 #include "connectors/records/held_record.hpp"
 #include "connectors/records/job_codec.hpp"
 #include "connectors/tokens.hpp"
-#include <algorithm>
+
 #include <fmt/format.h>
+
+#include <algorithm>
 
 namespace penstock {
 namespace {

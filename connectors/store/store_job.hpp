@@ -3,6 +3,7 @@
 #include "connectors/held_entry.hpp"
 #include "connectors/store/job_record.hpp"
 #include "core/versioned_store.hpp"
+
 #include <functional>
 
 namespace penstock {

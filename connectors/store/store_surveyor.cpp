@@ -1,7 +1,9 @@
 #include "connectors/store/store_surveyor.hpp"
 
 #include "connectors/store/definitions.hpp"
+
 #include <nlohmann/json.hpp>
+
 #include <ranges>
 
 namespace penstock {

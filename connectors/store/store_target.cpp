@@ -5,8 +5,10 @@
 #include "connectors/store/store_reader.hpp"
 #include "connectors/store/store_surveyor.hpp"
 #include "core/versioned_writer.hpp"
-#include <algorithm>
+
 #include <fmt/format.h>
+
+#include <algorithm>
 
 namespace penstock {
 namespace {

@@ -24,9 +24,10 @@ TEST_CASE("a run's counts add up, each change under its first outcome") {
 
   const ending done = job.command("run", "--until-end --json");
   CHECK(done.status == 1);
-  CHECK(done.out == R"({"read":6,"written":2,"merged":1,"filtered":2,"held":1,"stale":0,"rows_held":1,)"
-                    R"("dry_run":false,"problems":[]})"
-                    "\n");
+  CHECK(done.out ==
+        R"({"read":6,"written":2,"merged":1,"filtered":2,"held":1,"stale":0,"rows_held":1,)"
+        R"("dry_run":false,"problems":[]})"
+        "\n");
   CHECK_THAT(done.err, mentions("no rule matches shop.other") && !mentions("secret"));
 }
 

@@ -1,6 +1,5 @@
-#include "tests/migration/sharded_trial.hpp"
-
 #include "connectors/mysql/mysql_blueprint.hpp"
+#include "tests/migration/sharded_trial.hpp"
 
 namespace penstock::test {
 namespace {
