@@ -8,8 +8,8 @@
 #include "connectors/table_reader.hpp"
 #include "core/catalog.hpp"
 #include "core/diagnostic.hpp"
-#include "core/row_writer.hpp"
 #include "core/transaction.hpp"
+#include "core/writer.hpp"
 
 #include <optional>
 #include <span>
@@ -64,7 +64,12 @@ public:
   virtual void prepare() = 0;
 
   [[nodiscard]] virtual job_store& store() = 0;
-  [[nodiscard]] virtual row_writer& rows() = 0;
+  /// A target whose `store` is no `transaction` must give its own.
+  [[nodiscard]] virtual row_writer& rows() {
+    if (!writer_)
+      writer_.emplace(dynamic_cast<transaction&>(store()));
+    return *writer_;
+  }
   [[nodiscard]] virtual job_records& records() = 0;
   [[nodiscard]] virtual sync_records& sync() = 0;
   /// Call it every few seconds: the server drops a silent connection, to free its locks.
@@ -77,6 +82,9 @@ public:
   [[nodiscard]] virtual named_values read_blocker(const table& of, const held_entry& held) = 0;
   /// Returns false, and keeps the record, if it has changed since it was listed.
   virtual bool drop_held(const held_entry& held) = 0;
+
+private:
+  std::optional<writer> writer_;
 };
 
 } // namespace penstock

@@ -9,7 +9,6 @@
 #include "connectors/sql/sql_transaction.hpp"
 #include "core/gatekeeper.hpp"
 #include "core/text.hpp"
-#include "core/writer.hpp"
 
 #include <fmt/core.h>
 
@@ -151,7 +150,7 @@ public:
   }
 
   transaction& store() override { return store_; }
-  row_writer& rows() override { return writer_; }
+
   job_records& records() override { return records_; }
   sync_records& sync() override { return sync_; }
   void keep_alive() override { server_->session().run({"SELECT 1"}); }
@@ -237,7 +236,7 @@ private:
   held_table held_;
   sql_sync sync_;
   sql_transaction store_;
-  writer writer_{store_};
+
   sql_records records_;
   sql_findings findings_;
   sql_reader reader_;
