@@ -223,7 +223,9 @@ TEST_CASE("a crash between the writes to HBase and to the index is made good by 
   shop_trial job{"hbase+search", first_seed(), is_joined};
   job.source.work(job);
   job.finish_history();
-  for (int round = 0; round < 2; ++round) {
+  // Timing decides which changes come before the crash, and they may leave the cells as they were.
+  for (int round = 0, torn = 0; torn < 2; ++round) {
+    REQUIRE(round < 20);
     const json cells = cells_in(job.name);
     const json documents = documents_in(job.name);
     job.source.work(job);
@@ -232,7 +234,7 @@ TEST_CASE("a crash between the writes to HBase and to the index is made good by 
     trap between{server("opensearch").value(), job.name};
     job.start_behind(between, true).reset();
     between.drop();
-    REQUIRE(cells_in(job.name) != cells);
+    torn += cells_in(job.name) == cells ? 0 : 1;
     REQUIRE(documents_in(job.name) == documents);
     // No later change comes to publish these rows in passing.
     job.run_to_end();
