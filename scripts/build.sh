@@ -12,7 +12,8 @@ install_packages g++ cmake ninja-build pkg-config ccache catch2 \
     libabsl-dev libavro-dev libboost-context-dev libcaf-dev libcli11-dev libedlib-dev libgmp-dev \
     libjemalloc-dev libmysqlcppconn-dev librdkafka-dev librocksdb-dev libsimdjson-dev libspdlog-dev \
     libsqlite3-dev libssl-dev libtomlplusplus-dev liburiparser-dev libutfcpp-dev libxxhash-dev \
-    libcpp-httplib-dev libcurl4-openssl-dev liblua5.4-dev nlohmann-json3-dev tzdata zlib1g-dev
+    libcpp-httplib-dev libcurl4-openssl-dev liblua5.4-dev libpq-dev nlohmann-json3-dev tzdata \
+    unixodbc-dev zlib1g-dev
 
 if [[ ! -f $root/build/build.ninja ]]; then
     cmake -S "$root" -B "$root/build" -G Ninja --log-level=WARNING >&2

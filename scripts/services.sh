@@ -8,7 +8,7 @@
 #   address     the value of PENSTOCK_TEST_<NAME>
 # and defines these functions, of which "initialize" and "launch" run in var/services/NAME:
 #   download    fill $cache; return $unavailable if this machine is not expected to have it
-#   initialize  create empty data
+#   initialize  create empty data; a folder that the link "elsewhere" names is removed with it
 #   launch      start the server with start_daemon
 #   answers     succeed if it serves requests
 set -euo pipefail
@@ -18,7 +18,7 @@ readonly scripts
 readonly state=${scripts%/*}/var/services
 # shellcheck disable=SC2034 # The servers' files read it.
 readonly cache=${XDG_CACHE_HOME:-$HOME/.cache}/penstock
-readonly all_servers=(kafka connect mariadb mysql opensearch hbase)
+readonly all_servers=(kafka connect mariadb mysql postgresql opensearch hbase)
 readonly start_seconds=180
 readonly unavailable=77
 
@@ -83,11 +83,17 @@ show_log() {
     tail --lines=20 "$state/$1/log" >&2
 }
 
+discard_data() {
+    local dir=${state:?}/$1
+    [[ ! -L $dir/elsewhere ]] || rm -rf -- "$(readlink "$dir/elsewhere")"
+    rm -rf -- "$dir"
+}
+
 # A failure leaves no marker, so the next attempt begins from an empty folder.
 initialize_once() {
     local name=$1 dir=$state/$1
     [[ ! -e $dir/initialized ]] || return 0
-    rm -rf -- "$dir"
+    discard_data "$name"
     mkdir --mode=700 -- "$dir"
     if ! (cd "$dir" && initialize) &>"$dir/log"; then
         show_log "$name" "could not create its data"
@@ -179,7 +185,7 @@ command_down() {
     lock_state
     for name in "$@"; do
         kill_daemon "$state/$name"
-        rm -rf -- "${state:?}/$name"
+        discard_data "$name"
     done
 }
 

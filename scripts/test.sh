@@ -16,7 +16,7 @@ real_chain() {
 }
 
 "$scripts/build.sh" penstock tests
-borrow_servers kafka connect mariadb mysql opensearch hbase
+borrow_servers kafka connect mariadb mysql postgresql opensearch hbase
 if PENSTOCK_TEST_CANAL=$("$scripts/canal.sh"); then
     export PENSTOCK_TEST_CANAL
 elif [[ ${CI:-} == true ]]; then

@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- Lists the jars of Kafka Connect and Debezium's MySQL connector. Nothing is built. -->
+<!-- Lists the jars of Kafka Connect and Debezium's MySQL and PostgreSQL connectors. Nothing is built. -->
 <project xmlns="http://maven.apache.org/POM/4.0.0">
   <modelVersion>4.0.0</modelVersion>
   <groupId>penstock</groupId>
@@ -25,6 +25,11 @@
     <dependency>
       <groupId>io.debezium</groupId>
       <artifactId>debezium-connector-mysql</artifactId>
+      <version>3.7.1.Final</version>
+    </dependency>
+    <dependency>
+      <groupId>io.debezium</groupId>
+      <artifactId>debezium-connector-postgres</artifactId>
       <version>3.7.1.Final</version>
     </dependency>
     <dependency>

@@ -1,5 +1,5 @@
 # shellcheck shell=bash source-path=SCRIPTDIR/.. disable=SC2034 # services.sh reads the variables.
-# Kafka Connect: one standalone worker, with Debezium's MySQL connector on its class path.
+# Kafka Connect: one standalone worker, with Debezium's MySQL and PostgreSQL connectors on its class path.
 
 source "${scripts:?}/services/java.sh"
 

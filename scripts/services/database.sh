@@ -19,6 +19,7 @@ END
     local options=(
         --user="$(id --user --name)"
         --datadir="$PWD/data"
+        --tmpdir="$PWD/tmp"
         --init-file="$PWD/account.sql"
         --bind-address=127.0.0.1
         --port="$port"

@@ -13,8 +13,10 @@ download() {
 }
 
 initialize() {
+    # A server that starts removes the temporary tables that it finds, so each has its own folder.
+    mkdir tmp
     # A relative path, since this script splits an absolute one at its spaces.
-    mariadb-install-db --no-defaults --datadir=./data --skip-test-db --skip-name-resolve
+    TMPDIR=$PWD/tmp mariadb-install-db --no-defaults --datadir=./data --skip-test-db --skip-name-resolve
 }
 
 launch() {

@@ -30,7 +30,8 @@ download() (
 )
 
 initialize() {
-    "$prefix/bin/mysqld" --no-defaults --initialize-insecure \
+    mkdir tmp
+    "$prefix/bin/mysqld" --no-defaults --initialize-insecure --tmpdir="$PWD/tmp" \
         --user="$(id --user --name)" --datadir="$PWD/data"
 }
 
