@@ -21,14 +21,17 @@ penstock_folder(config PUBLIC penstock_core
 penstock_folder(state PUBLIC penstock_core PRIVATE PkgConfig::rocksdb PkgConfig::xxhash)
 
 set(format_libraries simdjson::simdjson nlohmann_json::nlohmann_json PkgConfig::avro PkgConfig::gmp
-                     absl::strings absl::time utf8cpp)
+                     absl::strings absl::time utf8cpp OpenSSL::Crypto)
 penstock_folder(connectors/formats PUBLIC penstock_config PRIVATE ${format_libraries})
 penstock_folder(connectors/file PUBLIC penstock_config PRIVATE ZLIB::ZLIB)
 penstock_folder(connectors/kafka PUBLIC penstock_config
                                  PRIVATE PkgConfig::rdkafka PkgConfig::xxhash spdlog::spdlog)
 penstock_folder(connectors/records PUBLIC penstock_config nlohmann_json::nlohmann_json
                                    PRIVATE OpenSSL::Crypto)
-penstock_folder(connectors/sql PUBLIC penstock_records)
+penstock_folder(connectors/sql PUBLIC penstock_records PRIVATE PkgConfig::xxhash)
+penstock_folder(connectors/odbc PUBLIC penstock_sql PRIVATE PkgConfig::odbc)
+penstock_folder(connectors/oracle PUBLIC penstock_odbc)
+penstock_folder(connectors/postgresql PUBLIC penstock_odbc PRIVATE PkgConfig::libpq)
 penstock_folder(connectors/mysql PUBLIC penstock_sql PRIVATE ${MYSQL_CONNECTOR})
 penstock_folder(connectors/sqlite PUBLIC penstock_sql PRIVATE PkgConfig::sqlite)
 penstock_folder(connectors/http PUBLIC penstock_config PRIVATE CURL::libcurl)
@@ -38,7 +41,7 @@ penstock_folder(connectors/hbase PUBLIC penstock_elasticsearch)
 penstock_folder(connectors/jsonl PUBLIC penstock_store penstock_kafka)
 penstock_folder(connectors/lua PUBLIC penstock_core PRIVATE PkgConfig::lua)
 penstock_folder(connectors PUBLIC penstock_file penstock_hbase penstock_jsonl penstock_lua
-                                  penstock_mysql
+                                  penstock_mysql penstock_oracle penstock_postgresql
                            PRIVATE CURL::libcurl)
 
 penstock_folder(migration PUBLIC penstock_connectors penstock_state

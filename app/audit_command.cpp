@@ -1,6 +1,6 @@
 #include "app/commands.hpp"
-
 #include "app/report.hpp"
+#include "app/stock_display.hpp"
 #include "app/survey.hpp"
 #include "connectors/held_json.hpp"
 #include "migration/audit.hpp"
@@ -103,9 +103,10 @@ std::string spread_text(std::vector<json> spreads) {
   return text;
 }
 
-exit_status report(const invocation& call, const survey& opened, const audit_report& done) {
+exit_status report(const invocation& call, const survey& opened, const stock& had,
+                   const audit_report& done) {
   json findings = json::array();
-  std::string text;
+  std::string text = stock_text(had);
   std::int64_t faults = 0;
   for (const audit_finding& found : std::views::values(done.findings)) {
     findings.push_back(finding_json(found));
@@ -126,7 +127,11 @@ exit_status report(const invocation& call, const survey& opened, const audit_rep
   for (const auto& [name, rows] : by_target)
     text += fmt::format("target {} gets {}\n", printable(name), count_of(rows, "row"));
   text += faults == 0 ? "nothing stands in the way\n" : count_of(faults, "finding") + "\n";
-  print_result(call, {{"findings", findings}, {"spread", spreads}, {"tables", tables}},
+  print_result(call,
+               {{"findings", findings},
+                {"spread", spreads},
+                {"tables", tables},
+                {"inventory", stock_json(had)}},
                opened.job.problems, text);
   return faults == 0 ? exit_status::done : exit_status::rows_held;
 }
@@ -140,10 +145,13 @@ exit_status audit_command(const invocation& call, const survey_options& options)
     return give_up(call, opened.job.problems);
 
   print_problems(opened.job.problems);
+  stock had;
   audit_report done;
-  opened.minder.attend(
-      [&] { done = audit(opened.job.plan.value(), opened.targets, opened.minder.gauge); });
-  return report(call, opened, done);
+  opened.minder.attend([&] {
+    had = take_stock(opened.targets);
+    done = audit(opened.job.plan.value(), opened.targets, opened.minder.gauge);
+  });
+  return report(call, opened, had, done);
 }
 
 } // namespace penstock

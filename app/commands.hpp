@@ -108,6 +108,7 @@ struct held_selection {
 [[nodiscard]] exit_status run_command(const invocation& call, const run_options& options);
 [[nodiscard]] exit_status check_command(const invocation& call);
 [[nodiscard]] exit_status grants_command(const invocation& call);
+[[nodiscard]] exit_status conformance_command(const invocation& call);
 [[nodiscard]] exit_status status_command(const invocation& call);
 [[nodiscard]] exit_status rewind_command(const invocation& call, const rewind_options& options);
 [[nodiscard]] exit_status verify_command(const invocation& call, const verify_options& options);
@@ -118,6 +119,8 @@ struct held_selection {
                                                 bool defers_indexes);
 [[nodiscard]] exit_status schema_index_command(const invocation& call,
                                                const survey_options& options, bool apply);
+[[nodiscard]] exit_status schema_sequences_command(const invocation& call,
+                                                   const survey_options& options, bool apply);
 [[nodiscard]] exit_status schema_diff_command(const invocation& call,
                                               const survey_options& options);
 [[nodiscard]] exit_status audit_command(const invocation& call, const survey_options& options);

@@ -21,7 +21,7 @@ exit_status grants_command(const invocation& call) {
     listed.push_back({{"role", role}, {"name", address.name}, {"statements", statements}});
     text += fmt::format("-- On {} {}:\n", role, printable(address.name));
     for (const std::string& statement : statements)
-      text += statement + ";\n";
+      text += terminated(statement);
   };
   for (const job_target& each : job.targets)
     job.attempt({}, [&] { add(each.address, each.rules, endpoint_role::target); });

@@ -4,7 +4,6 @@
 #include "config/duration.hpp"
 
 #include <CLI/CLI.hpp>
-
 #include <sys/stat.h>
 
 #include <csignal>
@@ -24,9 +23,7 @@ public:
         "Exit status: 0 done, or equal; 1 rows are held or differ; 2 bad usage, job file or "
         "preflight; 3 failed, or inconclusive.");
     add_run();
-    add(app_, "check", "List all that would prevent or disturb a run", [this] {
-      return grants_ ? grants_command(call_) : check_command(call_);
-    }).add_flag("--grants", grants_, "Instead, print the least rights that the job needs, as SQL");
+    add_check();
     add(app_, "status", "Show how the job and its nodes stand, with lag and held rows",
         [this] { return status_command(call_); });
     add_preparation();
@@ -79,6 +76,20 @@ private:
         ->allow_extra_args(false);
   }
 
+  void add_check() {
+    CLI::App& check = add(app_, "check", "List all that would prevent or disturb a run", [this] {
+      if (conformance_)
+        return conformance_command(call_);
+      return grants_ ? grants_command(call_) : check_command(call_);
+    });
+    CLI::Option* grants = check.add_flag(
+        "--grants", grants_, "Instead, print the least rights that the job needs, as SQL");
+    check
+        .add_flag("--conformance", conformance_,
+                  "Instead, try the write protocol on each target, in a scratch schema")
+        ->excludes(grants);
+  }
+
   CLI::Option* add_tables(CLI::App& command, std::vector<std::string>& patterns,
                           const std::string& names = "--tables") {
     return command.add_option(names, patterns, "Only these tables of the target")
@@ -112,6 +123,10 @@ private:
     add_survey(add(schema, "index", "Add the plain indexes that the targets' tables lack", [this] {
       return schema_index_command(call_, survey_, apply_);
     })).add_flag("--apply", apply_, "Do it; without this, only print the DDL");
+    add_survey(add(schema, "sequences",
+                   "Raise the targets' next ids past the sources' and their own rows",
+                   [this] { return schema_sequences_command(call_, survey_, apply_); }))
+        .add_flag("--apply", apply_, "Do it; without this, only show what would change");
     add_survey(add(schema, "diff", "Compare the shards with each other, and with the targets",
                    [this] { return schema_diff_command(call_, survey_); }));
     add_rate(add_survey(add(app_, "audit", "Find what would go wrong in loading the targets",
@@ -270,6 +285,7 @@ private:
   invocation call_;
   bool verbose_ = false;
   bool grants_ = false;
+  bool conformance_ = false;
   run_options run_;
   verify_options verify_;
   repair_options repair_;

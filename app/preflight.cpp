@@ -7,6 +7,7 @@
 #include "connectors/source_tables.hpp"
 #include "migration/layout.hpp"
 #include "migration/marker_probe.hpp"
+#include "migration/old_images.hpp"
 
 #include <fmt/core.h>
 
@@ -117,6 +118,8 @@ void preflight::reach_targets() {
       }
       each.history = opened->records().read_history();
       each.is_prepared = opened->is_prepared();
+      if (auto warning = opened->caveat())
+        problems.push_back(std::move(*warning));
       each.link = std::move(opened);
     });
   }
@@ -186,6 +189,15 @@ void preflight::check_overlaps() {
 }
 
 void preflight::check_sources(const catalog& tables) {
+  // Only there can a table say what it logs, and asking costs a look at every table.
+  const auto is_postgresql = [](const endpoint& source) {
+    return source.scheme.starts_with("postgres");
+  };
+  if (!plan->streams.empty() && std::ranges::any_of(plan->sources, is_postgresql))
+    attempt(plan->sources.front().location, [&] {
+      append(problems, check_old_images({plan->sources, plan->name, tables}, tables));
+    });
+
   std::vector<const table*> needy = tables.tables();
   std::erase_if(needy, [&](const table* bound) { return !tables.needs_source(*bound); });
   if (needy.empty())
@@ -215,6 +227,8 @@ void preflight::reach_sources() {
         throw failure{{origin.location, "the source is no SQL database", "nothing was changed",
                        "list it under [targets] instead"}};
       link->keep_alive();
+      if (auto warning = link->caveat())
+        problems.push_back(std::move(*warning));
     });
 }
 

@@ -55,4 +55,9 @@ std::string count_of(std::int64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
+// A block of Oracle's has its own semicolon, and its client runs it at the slash.
+std::string terminated(const std::string& statement) {
+  return statement + (statement.ends_with(';') ? "\n/\n" : ";\n");
+}
+
 } // namespace penstock

@@ -30,4 +30,7 @@ void print_result(const invocation& call, json result, std::span<const diagnosti
 /// "1 row", "2 rows".
 [[nodiscard]] std::string count_of(std::int64_t count, std::string_view noun);
 
+/// As a line of a script.
+[[nodiscard]] std::string terminated(const std::string& statement);
+
 } // namespace penstock

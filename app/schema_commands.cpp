@@ -36,7 +36,7 @@ building_plan plan_tables(const layout& on, bool defers_indexes,
                           std::vector<diagnostic>& problems) {
   building_plan plan{&on};
   std::set<table_name> seen;
-  std::set<std::string> databases;
+  std::set<std::string> openings;
   for (const family& kin : on.families) {
     std::vector<table_name> absent;
     for (const table_name& name : kin.destinations) {
@@ -68,9 +68,9 @@ building_plan plan_tables(const layout& on, bool defers_indexes,
         throw failure{{kin.model.by->location,
                        fmt::format("the target has no types for {}", describe(kin.model)),
                        "nothing was changed", "create that table by hand"}};
-      const bool is_first = databases.insert(name.database).second;
-      plan.statements.insert(plan.statements.end(),
-                             is_first ? statements.begin() : statements.end() - 1,
+      // The first may create the database, which its tables share.
+      const bool is_new = openings.insert(statements.front()).second;
+      plan.statements.insert(plan.statements.end(), statements.begin() + (is_new ? 0 : 1),
                              statements.end());
       ++plan.created;
     }
@@ -119,8 +119,11 @@ std::vector<std::string> index_tables(const layout& on, bool apply, std::int64_t
 std::string as_script(const layout& on, const std::vector<std::string>& statements) {
   if (statements.empty())
     return {};
-  return fmt::format("-- target {}\n{}{};\n", printable(on.address.name),
-                     on.link.surveyor().script_settings(), fmt::join(statements, ";\n"));
+  std::string text = fmt::format("-- target {}\n{}", printable(on.address.name),
+                                 on.link.surveyor().script_settings());
+  for (const std::string& statement : statements)
+    text += terminated(statement);
+  return text;
 }
 
 void report_plans(const invocation& call, const survey& job,

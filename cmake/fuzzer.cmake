@@ -1,6 +1,6 @@
 # Sanitizers make compiling slow, so this takes only the parts of core/ that values pass through.
 file(GLOB fuzzed CONFIGURE_DEPENDS connectors/formats/*.cpp tests/fuzz/*.cpp)
-foreach(name assert canonical diagnostic fit mysql_type row schema text)
+foreach(name assert canonical diagnostic fit json_form mysql_type row schema text)
   list(APPEND fuzzed core/${name}.cpp)
 endforeach()
 

@@ -32,6 +32,10 @@ struct endpoint {
 
   std::string host;
   std::optional<std::uint16_t> port;
+  /// PostgreSQL's database, or Oracle's service. The rules then name its schemas.
+  std::string database;
+  /// The ODBC driver's name, where one is to be used.
+  std::string driver;
   std::string user;
   std::string password;
   /// Whether the server's certificate and name are checked. If not, the connection is clear text.
@@ -52,9 +56,12 @@ struct endpoint {
   bool is_primary = false;
   /// Nothing unless the job syncs both ways.
   std::optional<sync_role> sync;
+  /// Where Penstock keeps its own tables, if not in the usual place: a trial leaves nothing there.
+  std::string scratch_database;
 
   [[nodiscard]] bool is_at(const endpoint& other) const {
-    return std::tie(file, host, port) == std::tie(other.file, other.host, other.port);
+    return std::tie(file, host, port, database) ==
+           std::tie(other.file, other.host, other.port, other.database);
   }
 };
 

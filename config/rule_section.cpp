@@ -75,6 +75,26 @@ void read_empty_lobs(const setting& given, rule& result) {
     add("", given);
 }
 
+void read_coercions(const setting& table, rule& result) {
+  table.read_members([&](const setting& member) {
+    const std::string key = ascii_lower(member.key());
+    std::set<std::string_view> keys;
+    std::vector<std::string_view> words{"hold"};
+    for (const coercion_words& each : all_coercions) {
+      keys.insert(each.key);
+      if (each.key == key)
+        words.push_back(each.word);
+    }
+    if (!keys.contains(key))
+      member.refuse("is no kind of value that `coerce` knows",
+                    fmt::format("use one of: {}", fmt::join(keys, ", ")));
+    const std::string word = member.one_of(words);
+    for (const coercion_words& each : all_coercions)
+      if (each.key == key && each.word == word)
+        result.coercions.insert(each.meaning);
+  });
+}
+
 bool are_twins(const rule& one, const rule& other) {
   return one.from == other.from && overlap(one.targets, other.targets) &&
          one.sources.empty() == other.sources.empty() && overlap(one.sources, other.sources);
@@ -102,6 +122,7 @@ rule read_rule(const setting& whole, const section& keys, const std::vector<rule
   keys.read("ignore", [&](const setting& given) { result.ignore = read_columns(given); });
   keys.read("float_tolerance",
             [&](const setting& given) { result.float_tolerance = given.amount(); });
+  keys.read("coerce", [&](const setting& given) { read_coercions(given, result); });
   keys.read("disjoint", [&](const setting& given) { result.disjoint = given.boolean(); });
   keys.read("operations",
             [&](const setting& given) { result.operations = read_operations(given); });

@@ -2,6 +2,7 @@
 
 #include "core/text.hpp"
 
+#include <absl/strings/str_replace.h>
 #include <netinet/in.h>
 #include <uriparser/Uri.h>
 
@@ -74,12 +75,42 @@ std::map<std::string, std::string> options_of(const UriUriA& parts) {
   return options;
 }
 
+/// Such a server has databases that no connection can cross.
+bool needs_database(const endpoint& server) {
+  return server.scheme == "postgresql" || server.scheme == "postgres" || server.scheme == "oracle";
+}
+
+void read_database(const UriUriA& parts, endpoint& server) {
+  if (parts.pathHead != nullptr)
+    server.database = percent_decoded(text_of(parts.pathHead->text));
+  if (!needs_database(server) && (parts.pathHead != parts.pathTail || !server.database.empty()))
+    refuse("names a database", "remove the path; `from` and `to` in [[tables]] name the databases");
+  if (needs_database(server) && (parts.pathHead != parts.pathTail || server.database.empty()))
+    refuse("needs the name of one database after the host",
+           "write postgresql://USER@HOST:PORT/DATABASE or oracle://USER@HOST:PORT/SERVICE; `from` "
+           "and `to` in [[tables]] name the schemas");
+}
+
+/// OceanBase's users are called user@tenant#cluster, and people paste them as they are.
+std::string with_user_encoded(std::string_view url) {
+  const auto host = url.rfind('@');
+  const auto end = std::min(url.find(':', url.find(':') + 1), host);
+  if (host == std::string_view::npos)
+    return std::string{url};
+  return absl::StrReplaceAll({url.data(), end}, {{"@", "%40"}, {"#", "%23"}})
+      .append(url.substr(end));
+}
+
 void read_security(const UriUriA& parts, const std::filesystem::path& folder, endpoint& server) {
   auto options = options_of(parts);
   const auto tls = options.extract("tls");
   const auto authority = options.extract("ca");
+  if (const auto driver = options.find("driver"); driver != options.end() && needs_database(server))
+    server.driver = options.extract(driver).mapped();
   if (!options.empty())
-    refuse("has an unknown option", "keep only tls=verify or tls=off, and ca=FILE");
+    refuse("has an unknown option",
+           needs_database(server) ? "keep only tls=verify or tls=off, ca=FILE, and driver=NAME"
+                                  : "keep only tls=verify or tls=off, and ca=FILE");
 
   const std::string choices = "?tls=verify to encrypt and check the server's certificate, or "
                               "?tls=off for clear text";
@@ -127,8 +158,11 @@ endpoint parse_url(std::string_view url, const std::filesystem::path& folder) {
     return result;
   }
 
+  const std::string encoded =
+      result.scheme == "oceanbase" ? with_user_encoded(url) : std::string{url};
   UriUriA parts{};
-  if (uriParseSingleUriExA(&parts, url.begin(), url.end(), nullptr) != URI_SUCCESS)
+  if (uriParseSingleUriExA(&parts, encoded.data(), encoded.data() + encoded.size(), nullptr) !=
+      URI_SUCCESS)
     refuse_form();
   const std::unique_ptr<UriUriA, decltype(&uriFreeUriMembersA)> owner{&parts, uriFreeUriMembersA};
 
@@ -137,10 +171,7 @@ endpoint parse_url(std::string_view url, const std::filesystem::path& folder) {
       parts.userInfo.first == nullptr && url.find('@') != std::string_view::npos;
   if (account_cut_short || text_of(parts.hostText).empty() || parts.fragment.first != nullptr)
     refuse_form();
-  if (parts.pathHead != parts.pathTail ||
-      (parts.pathHead != nullptr && !text_of(parts.pathHead->text).empty()))
-    refuse("names a database", "remove the path; `from` and `to` in [[tables]] name the databases");
-
+  read_database(parts, result);
   read_address(parts, result);
   read_security(parts, folder, result);
   return result;

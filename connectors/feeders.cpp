@@ -44,6 +44,9 @@ std::vector<std::optional<std::string>> find_origins(const feeder& from, const t
 void find_key(feeder& from, const table& destination, table_schema source) {
   for (column& slot : source.columns)
     slot.generated = false; // The target's may be an ordinary column.
+  for (const unique_key& each : source.unique_keys)
+    for (const key_part& part : each.primary ? each.parts : std::vector<key_part>{})
+      from.primary_columns.push_back(source.columns[part.column].name);
   from.origins = find_origins(from, destination);
   unique_key key{.parts = parts_like(destination, from, source)};
   if (key.parts.empty())

@@ -27,6 +27,7 @@ struct feeder {
   std::optional<table> indexed;
   /// Whether a unique index at least starts with the key's columns.
   bool has_index = false;
+  std::vector<std::string> primary_columns;
   /// For each part of the destination's key: its value, if that is this table's `origin`.
   std::vector<std::optional<std::string>> origins;
 

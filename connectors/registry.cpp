@@ -7,6 +7,8 @@
 #include "connectors/jsonl/jsonl_sink.hpp"
 #include "connectors/kafka/kafka_source.hpp"
 #include "connectors/mysql/mysql_target.hpp"
+#include "connectors/oracle/oracle_target.hpp"
+#include "connectors/postgresql/postgresql_target.hpp"
 #include "connectors/sqlite/sqlite_target.hpp"
 #include "connectors/stream_set.hpp"
 
@@ -34,8 +36,13 @@ const std::map<std::string, connector> schemes{
     {"jsonl", {.open = open_jsonl_target, .is_local = true, .has_options = true}},
     {"mariadb", {.open = open_mysql_target}},
     {"mysql", {.open = open_mysql_target}},
+    {"oceanbase", {.open = open_mysql_target}},
     {"opensearch", {.open = open_elasticsearch_target, .has_options = true}},
+    {"oracle", {.open = open_oracle_target}},
+    {"postgres", {.open = open_postgresql_target}},
+    {"postgresql", {.open = open_postgresql_target}},
     {"sqlite", {.open = open_sqlite_target, .is_local = true}},
+    {"tidb", {.open = open_mysql_target}},
 };
 
 void require_fit(const endpoint& address, const connector& kind) {

@@ -100,6 +100,12 @@ public:
   /// The table generates no id below this.
   [[nodiscard]] virtual std::uint64_t next_id(const table_name& of) = 0;
   [[nodiscard]] virtual id_series generated_ids() = 0;
+  /// Where each table has a series of its own.
+  [[nodiscard]] virtual id_series generated_ids_of(const table_name& /*name*/) {
+    return generated_ids();
+  }
+  /// Above every id in the table. It may be less if the server keeps its counter there by itself.
+  [[nodiscard]] virtual std::uint64_t lowest_free_id(const table_name& /*of*/) { return 1; }
 };
 
 } // namespace penstock

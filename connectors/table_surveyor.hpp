@@ -4,6 +4,7 @@
 #include "core/row.hpp"
 #include "core/row_key.hpp"
 
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -19,6 +20,24 @@ struct reference {
   table_name parent;
   /// Empty for its primary key.
   std::string parent_column;
+};
+
+/// What a server has, by its own statistics.
+struct inventory {
+  struct size {
+    std::int64_t rows = 0;
+    std::int64_t bytes = 0;
+  };
+
+  /// Something that is no table, and so is neither created nor copied.
+  struct object {
+    /// `view`, `trigger`, `routine`, `sequence` or `event`.
+    std::string kind;
+    table_name name;
+  };
+
+  std::map<table_name, size> tables;
+  std::vector<object> others;
 };
 
 /// What preparing a migration asks of a server. It changes nothing. Calls throw as the target's do.
@@ -44,6 +63,7 @@ public:
   [[nodiscard]] virtual std::string spell(const column_spec& spec) const = 0;
 
   [[nodiscard]] virtual std::vector<reference> list_references() = 0;
+  [[nodiscard]] virtual inventory take_inventory() { return {}; }
 
   /// For each text, bytes that are equal exactly where the key's part takes the texts for equal.
   /// Requires a part with a collation, and texts that are cut to its prefix.

@@ -35,6 +35,9 @@ public:
   [[nodiscard]] virtual std::vector<table_schema> describe(std::span<const rule> rules) = 0;
   /// Lists everything that would prevent or disturb writing. Changes nothing.
   [[nodiscard]] virtual std::vector<diagnostic> check(const catalog& tables) = 0;
+  /// A warning, if Penstock has never run on such a server.
+  [[nodiscard]] virtual std::optional<diagnostic> caveat() { return std::nullopt; }
+
   /// Statements for an administrator, after which this user can do just what the rules need.
   /// Does not connect.
   [[nodiscard]] virtual std::vector<std::string> provisioning(std::span<const rule> rules,

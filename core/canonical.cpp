@@ -5,6 +5,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
+#include <cctype>
 #include <cmath>
 #include <limits>
 
@@ -13,6 +15,9 @@ namespace {
 
 // Wide enough for any double, and keeps "1e999999999" from filling memory.
 constexpr int max_exponent = 400;
+
+constexpr std::size_t day_length = 10;
+constexpr std::string_view midnight = " 00:00:00";
 
 bool all_digits(std::string_view text) {
   return std::ranges::all_of(text, [](char letter) { return letter >= '0' && letter <= '9'; });
@@ -42,6 +47,30 @@ std::string_view without_spare_fraction(std::string_view text) {
 }
 
 } // namespace
+
+std::optional<std::string_view> special_value(std::string_view text) {
+  static constexpr auto spellings = std::to_array<std::pair<std::string_view, std::string_view>>(
+      {{"nan", "NaN"},
+       {"inf", "Infinity"},
+       {"infinity", "Infinity"},
+       {"positive_infinity", "Infinity"},
+       {"-inf", "-Infinity"},
+       {"-infinity", "-Infinity"},
+       {"negative_infinity", "-Infinity"}});
+  if (text.empty() || text.back() <= '9')
+    return std::nullopt;
+  for (const auto& [spelling, name] : spellings)
+    if (equal_ignoring_case(text, spelling))
+      return name;
+  return std::nullopt;
+}
+
+bool is_uuid(std::string_view text) {
+  constexpr std::string_view shape = "xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx";
+  return std::ranges::equal(text, shape, [](unsigned char letter, char wanted) {
+    return wanted == 'x' ? std::isxdigit(letter) != 0 : letter == '-';
+  });
+}
 
 std::optional<std::string> plain_decimal(std::string_view text) {
   const bool negative = text.starts_with('-');
@@ -114,6 +143,10 @@ value canonical(const column& target, value given, std::string& scratch) {
     return value{scratch};
   };
 
+  if (target.type == column_type::decimal || target.type == column_type::real || target.holds_day())
+    if (const auto name = special_value(text))
+      return value{*name};
+
   switch (target.type) {
   case column_type::integer:
   case column_type::bit:
@@ -123,13 +156,22 @@ value canonical(const column& target, value given, std::string& scratch) {
   case column_type::real:
     return respelled(plain_real(target, text));
   case column_type::text:
+    if (target.form == refinement::uuid && is_uuid(text))
+      return respelled(ascii_lower(text));
     return target.padded ? value{without_trailing(' ', text)} : given;
   case column_type::binary:
     if (!target.padded || text.size() >= target.width)
       return given;
     return respelled(std::string{text} + std::string(target.width - text.size(), '\0'));
-  case column_type::time:
+  case column_type::date: // Oracle's has a time.
+    return text.size() == day_length + midnight.size() && text.ends_with(midnight)
+               ? value{text.substr(0, day_length)}
+               : given;
   case column_type::datetime:
+    if (text.size() == day_length)
+      return respelled(std::string{text}.append(midnight));
+    [[fallthrough]];
+  case column_type::time:
   case column_type::timestamp:
     return value{without_spare_fraction(text)};
   default:

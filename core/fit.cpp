@@ -1,12 +1,14 @@
 #include "core/fit.hpp"
 
 #include "core/canonical.hpp"
+#include "core/json_form.hpp"
 #include "core/text.hpp"
 
 #include <absl/strings/numbers.h>
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <chrono>
 #include <ranges>
 
 namespace penstock {
@@ -48,10 +50,16 @@ std::size_t significant_digits(std::string_view text) {
   return text.size() - static_cast<std::size_t>(std::ranges::count(text, '.'));
 }
 
+std::size_t whole_digits(std::string_view text) {
+  return significant_digits(text.substr(0, text.find('.')));
+}
+
 complaint decimal_misfit(const column& target, std::string_view text) {
   if (plain_decimal(text) != text)
     return "is not a number";
-  if (target.width > 0 && significant_digits(text) > target.width)
+  if (target.width > 0 &&
+      (significant_digits(text) > target.width ||
+       (target.is_strict && whole_digits(text) + target.scale.value_or(0) > target.width)))
     return "has more digits than the column keeps";
   return fraction_misfit(target, text);
 }
@@ -80,6 +88,14 @@ bool survives_coercion(std::string_view text) {
 complaint text_misfit(const column& target, std::string_view text) {
   if (!is_utf8(text))
     return "is not UTF-8 text";
+  if (target.is_strict && text.find('\0') != std::string_view::npos)
+    return "has a NUL character, which the column cannot store";
+  if (target.form == refinement::uuid && !is_uuid(text))
+    return "is not a UUID";
+  if (target.form == refinement::array && !text.starts_with('['))
+    return "is not a JSON list, which an array needs";
+  if (target.rounds_json && !has_only_doubles(text))
+    return "has a number that the column's JSON would round";
   if (target.width > 0 && text.size() > target.width && utf8_prefix(text, target.width) != text)
     return "is longer than the column";
   return unless(!target.coerces_numbers || survives_coercion(text),
@@ -115,12 +131,38 @@ bool is_time(std::string_view text) {
   return has_shape_and_fraction(text, "00:00:00") || has_shape_and_fraction(text, "000:00:00");
 }
 
+complaint day_misfit(const column& target, std::string_view text) {
+  if (target.is_strict && !is_calendar_day(text))
+    return "is not a day of the calendar";
+  return fraction_misfit(target, text);
+}
+
+complaint time_misfit(const column& target, std::string_view text) {
+  if (target.is_strict && (!has_shape_and_fraction(text, "00:00:00") || text > "24:00:00"))
+    return "is not a time of day";
+  return fraction_misfit(target, text);
+}
+
 } // namespace
+
+bool is_calendar_day(std::string_view text) {
+  const auto number = [&](std::size_t at, std::size_t length) {
+    return parse_number<unsigned>(text.substr(std::min(at, text.size()), length)).value_or(0);
+  };
+  const std::chrono::year year{static_cast<int>(number(0, 4))};
+  return number(0, 4) > 0 &&
+         (year / std::chrono::month{number(5, 2)} / std::chrono::day{number(8, 2)}).ok();
+}
 
 std::optional<std::string_view> misfit(const column& target, value cell) {
   if (!cell.is_present())
     return unless(target.nullable || !cell.is_null(), "is NULL, which the column forbids");
   const std::string_view text = cell.bytes();
+  if (target.empty_is_null && text.empty())
+    return "is empty, which the column would store as NULL";
+  if (target.has_infinity && special_value(text))
+    return std::nullopt;
+
   switch (target.type) {
   case column_type::integer:
   case column_type::bit:
@@ -142,12 +184,12 @@ std::optional<std::string_view> misfit(const column& target, value cell) {
   case column_type::geometry:
     return unless(target.width == 0 || text.size() <= target.width, "is longer than the column");
   case column_type::date:
-    return unless(has_shape(text, "0000-00-00"), "is not a date");
+    return has_shape(text, "0000-00-00") ? day_misfit(target, text) : "is not a date";
   case column_type::time:
-    return is_time(text) ? fraction_misfit(target, text) : "is not a time";
+    return is_time(text) ? time_misfit(target, text) : "is not a time";
   case column_type::datetime:
   case column_type::timestamp:
-    return has_shape_and_fraction(text, "0000-00-00 00:00:00") ? fraction_misfit(target, text)
+    return has_shape_and_fraction(text, "0000-00-00 00:00:00") ? day_misfit(target, text)
                                                                : "is not a date and time";
   }
   return std::nullopt;

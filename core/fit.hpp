@@ -21,4 +21,7 @@ namespace penstock {
 [[nodiscard]] bool can_be_stored(const table_schema& target, const unique_key& index,
                                  const row& image);
 
+/// Whether the text starts with a day that there was or will be. MySQL also stores others.
+[[nodiscard]] bool is_calendar_day(std::string_view text);
+
 } // namespace penstock

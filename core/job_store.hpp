@@ -22,7 +22,8 @@ public:
   virtual ~job_store() = default;
 
   /// First waits until no other transaction has the turn on any of these tables, which come sorted.
-  /// Turns only keep deadlocks rare; nothing relies on them.
+  /// Turns keep deadlocks rare. Where a delete does not wait for an insert that is yet to commit, a
+  /// turn must also keep all other writers out of the table: a repair relies on one or the other.
   virtual void begin(std::span<const table* const> turns) = 0;
   virtual void commit() = 0;
   virtual void rollback() noexcept = 0;

@@ -1,6 +1,7 @@
 #include "core/json_form.hpp"
 
 #include "core/canonical.hpp"
+#include "core/text.hpp"
 
 #include <fmt/core.h>
 #include <simdjson.h>
@@ -53,6 +54,25 @@ std::optional<std::string> json_form(std::string_view text) {
   simdjson::ondemand::parser parser;
   simdjson::ondemand::document whole = parser.iterate(padded);
   return form_of(whole.get_value());
+}
+
+bool has_only_doubles(std::string_view text) {
+  bool is_quoted = false;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (text[at] == '\\') {
+      ++at;
+    } else if (text[at] == '"') {
+      is_quoted = !is_quoted;
+    } else if (!is_quoted && (text[at] == '-' || (text[at] >= '0' && text[at] <= '9'))) {
+      const std::string_view number =
+          text.substr(at, text.find_first_not_of("0123456789+-.eE", at) - at);
+      if (!parse_number<std::int64_t>(number) && !parse_number<std::uint64_t>(number) &&
+          plain_decimal(number) && !as_double(number))
+        return false;
+      at += number.size() - 1;
+    }
+  }
+  return true;
 }
 
 } // namespace penstock

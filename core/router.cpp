@@ -337,6 +337,9 @@ void router::take_value(mapping& source, std::size_t index, value cell, std::str
       may_be_unchanged(source.empty_lobs[index], given, name, left_out.may_have_changed))
     cell = {};
   after_.cells[index] = canonical(target, cell, after_.scratch[index]);
+  if (const coercion_set& allowed = source.path.by->coercions;
+      !allowed.empty() && !source.path.destination->key().has_column(index))
+    after_.cells[index] = coerce(allowed, target, after_.cells[index], after_.scratch[index]);
   left_out.any = left_out.any || !cell.is_known();
 }
 

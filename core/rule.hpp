@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/bucketing.hpp"
+#include "core/coercion.hpp"
 #include "core/document_layout.hpp"
 #include "core/expression.hpp"
 #include "core/filter.hpp"
@@ -75,6 +76,8 @@ struct rule {
   std::vector<std::string> ignore;
   /// How far apart two floating-point numbers may be, and still count as equal.
   double float_tolerance = 0;
+  /// They never change a row key.
+  coercion_set coercions;
 
   /// By name. Empty for all.
   std::set<std::string> sources;

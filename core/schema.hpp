@@ -38,6 +38,15 @@ constexpr std::size_t max_columns = 4096;
 /// Of a database or a table. MySQL allows 64 characters.
 constexpr std::size_t max_name_bytes = 512;
 
+/// What narrows a type that MySQL has into one that it lacks.
+enum class refinement : std::uint8_t {
+  none,
+  boolean, ///< An integer of one bit.
+  uuid,    ///< Text, in lower case.
+  array,   ///< JSON.
+  opaque   ///< Text that only the server can read, such as an address or a range.
+};
+
 struct column {
   std::string name;
   column_type type = column_type::text;
@@ -55,6 +64,17 @@ struct column {
   bool is_widest = false;
   /// SQLite stores text that looks like a number as that number, unless the type names text.
   bool coerces_numbers = false;
+  /// MySQL's JSON keeps a number as a double, unless it is whole and has 64 bits.
+  bool rounds_json = false;
+  /// It takes only days of the calendar, times within a day, and text without NUL.
+  bool is_strict = false;
+  /// It also takes NaN and the infinities.
+  bool has_infinity = false;
+  /// Oracle stores an empty value as NULL.
+  bool empty_is_null = false;
+  refinement form = refinement::none;
+  /// The engine's name for the type, without sizes. Empty in MySQL and SQLite.
+  std::string native_type;
   std::vector<std::string> labels;
   std::string charset;
   std::string collation;
@@ -64,11 +84,16 @@ struct column {
   /// Only where it is a constant that every engine shows alike.
   std::optional<std::string> plain_default;
   bool auto_increment = false;
+  /// It can be inserted, but not updated.
+  bool is_fixed = false;
   bool generated = false;
 
   [[nodiscard]] bool holds_number() const { return type <= column_type::real; }
   [[nodiscard]] bool holds_bytes() const {
     return type == column_type::binary || type == column_type::geometry;
+  }
+  [[nodiscard]] bool holds_day() const {
+    return type == column_type::date || type >= column_type::datetime;
   }
   [[nodiscard]] bool has_charset() const {
     return type == column_type::text || type == column_type::enumeration ||
@@ -124,6 +149,8 @@ struct table_schema {
   table_name name;
   std::vector<column> columns;
   std::vector<unique_key> unique_keys;
+  /// Whether its log has no more of a row's old image than the primary key.
+  bool logs_only_key = false;
 
   /// Ignores letter case, as the servers do.
   [[nodiscard]] std::optional<std::size_t> find_column(std::string_view column_name) const;
@@ -164,6 +191,8 @@ public:
   const table* model = nullptr;
   /// Null unless the job syncs both ways.
   std::shared_ptr<const table_bucketing> buckets;
+  /// One of Penstock's own. It has no key but the row key.
+  bool is_own = false;
   /// Null unless its target has no tables of its own.
   std::shared_ptr<const table_layout> layout;
 

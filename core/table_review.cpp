@@ -207,8 +207,10 @@ private:
   }
 
   void require_no_key(const std::string& name, std::span<const alteration> later) {
+    // Where a schema's indexes share their names, Penstock has put the table's in front.
     const auto is_it = [&](const auto& key) {
-      return equal_ignoring_case(key.primary ? "PRIMARY" : key.name, name);
+      return equal_ignoring_case(key.primary ? "PRIMARY" : key.name, name) ||
+             equal_ignoring_case(key.name, target_->name.table + "_" + name);
     };
     const auto found = std::ranges::find_if(target_->unique_keys, is_it);
     const auto is_its_successor = [&](const alteration& step) {

@@ -20,6 +20,10 @@ std::string ascii_lower(std::string_view text) {
   return absl::AsciiStrToLower(abseil(text));
 }
 
+std::string ascii_upper(std::string_view text) {
+  return absl::AsciiStrToUpper(abseil(text));
+}
+
 bool equal_ignoring_case(std::string_view left, std::string_view right) {
   return absl::EqualsIgnoreCase(abseil(left), abseil(right));
 }

@@ -10,6 +10,7 @@
 namespace penstock {
 
 [[nodiscard]] std::string ascii_lower(std::string_view text);
+[[nodiscard]] std::string ascii_upper(std::string_view text);
 [[nodiscard]] bool equal_ignoring_case(std::string_view left, std::string_view right);
 [[nodiscard]] std::string_view without_trailing(char padding, std::string_view text);
 

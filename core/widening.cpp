@@ -15,7 +15,8 @@ bool has_scale(const column& wide, const column& narrow) {
 }
 
 bool holds_integers(const column& wide, const column& narrow) {
-  if (wide.is_widest)
+  // No counter gets as far as the half of 64 bits that an engine without UNSIGNED lacks.
+  if (wide.is_widest || (wide.is_strict && wide.auto_increment && wide.width == 64))
     return true;
   if (wide.is_unsigned == narrow.is_unsigned)
     return wide.width >= narrow.width;
@@ -29,8 +30,11 @@ bool has_whole_digits(const column& wide, std::size_t digits) {
 /// In characters. Zero where there is no limit.
 std::size_t longest_spelling(const column& of) {
   constexpr std::size_t longest_number = 67;
+  constexpr std::size_t longest_time = 17;
   if (of.type == column_type::json)
     return 0xFFFF'FFFF;
+  if (of.type == column_type::time)
+    return longest_time;
   std::size_t length = 0;
   for (const std::string& label : of.labels)
     length =
@@ -47,13 +51,14 @@ bool holds_other_type(const column& wide, const column& narrow) {
     return (narrow.type == bit && holds_integers(wide, narrow)) ||
            (narrow.type == year && wide.width >= 16);
   case decimal:
-    return narrow.type == integer &&
+    return narrow.type <= year &&
            has_whole_digits(wide, static_cast<std::size_t>(std::ceil(
-                                      static_cast<double>(narrow.width) * std::log10(2))));
+                                      static_cast<double>(narrow.type == year ? 16 : narrow.width) *
+                                      std::log10(2))));
   case binary:
     return narrow.type == geometry && (wide.width == 0 || wide.is_lob);
   case datetime:
-    return narrow.type == timestamp && has_scale(wide, narrow);
+    return narrow.type == date || (narrow.type == timestamp && has_scale(wide, narrow));
   default:
     return false;
   }
@@ -72,7 +77,8 @@ bool reads_alike(const column& target, const column& source, type_reliance relia
   const bool is_same = reliance == type_reliance::none || target.type == source.type;
   switch (source.type) {
   case integer:
-    return !by_scale || !source.is_unsigned || source.width < 64 || target.is_unsigned;
+    return !by_scale || !source.is_unsigned || source.width < 64 || target.is_unsigned ||
+           target.is_strict;
   case decimal:
     return !by_scale || (is_same && target.scale == source.scale);
   case datetime: // Milliseconds up to precision 3, and then microseconds.

@@ -137,8 +137,9 @@ auto speller_of(target& server, const pace& time) {
     if (counts_up && !time.persist([&] { return server.names().has_databases; }))
       return std::vector<std::string>{};
     std::vector<std::string> statements = time.persist([&] { return server.speller(); })(step);
-    if (counts_up && !statements.empty())
-      statements.back() += " PRIMARY KEY";
+    if (counts_up && !statements.empty()) // Oracle has the column in parentheses.
+      statements.back().insert(
+          statements.back().size() - (statements.back().ends_with(')') ? 1 : 0), " PRIMARY KEY");
     return statements;
   };
 }

@@ -37,6 +37,7 @@ std::vector<std::string> plan_indexes(const layout& on, const blueprint& expecte
              const bool has_formula = std::ranges::any_of(
                  each.parts, [](const auto& part) { return part.column.empty(); });
              return equal_ignoring_case(each.name, wanted.name) ||
+                    equal_ignoring_case(each.name, found.name.table + "_" + wanted.name) ||
                     (!has_formula && describe(each) == describe(wanted));
            });
   });

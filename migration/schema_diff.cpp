@@ -68,8 +68,8 @@ std::string describe(const blueprint::index& of) {
     if (part.prefix > 0 && of.sort != blueprint::index::kind::spatial)
       text += fmt::format("({})", part.prefix);
   }
-  return fmt::format("{} ({})", kinds.at(static_cast<std::size_t>(of.sort)),
-                     fmt::join(parts, ", "));
+  return fmt::format("{} ({}){}", kinds.at(static_cast<std::size_t>(of.sort)),
+                     fmt::join(parts, ", "), of.condition.empty() ? "" : " where ...");
 }
 
 void schema_diff::compare_sources(const layout& on, const family& kin) {
@@ -86,7 +86,7 @@ void schema_diff::compare_sources(const layout& on, const family& kin) {
       if (!is_ruled_alike)
         found = design_table(*from.by, std::move(found));
       const blueprint expected = is_ruled_alike ? model : design_table(*kin.model.by, model);
-      if (found.is_verbatim != model.is_verbatim)
+      if (found.engine != model.engine)
         on.time.persist([&] { speller.adapt(found); });
       if (auto differences = compare(found, expected, speller); !differences.empty())
         groups[{endpoint_role::source, describe(kin.model), std::move(differences)}].insert(

@@ -37,6 +37,7 @@ public:
     if (!by_->key.empty())
       add_key();
     settle_ids();
+    allow_coerced_nulls();
     if (std::ranges::none_of(plan_.indexes, is_primary))
       plan_.losses.emplace_back("it has no primary key, so the job cannot write it");
     return std::move(plan_);
@@ -127,7 +128,7 @@ private:
       const bool is_whole = std::ranges::all_of(each.parts, [&](index::part& part) {
         return part.column.empty() ? carry(part.formula) : carry(part.column);
       });
-      if (!is_whole) {
+      if (!is_whole || !carry(each.condition)) {
         lose("index", each.name);
         continue;
       }
@@ -150,7 +151,7 @@ private:
   }
 
   [[nodiscard]] bool is_rule_key(const index& given) const {
-    return given.is_unique() && given.parts.size() == by_->key.size() &&
+    return given.is_unique() && given.condition.empty() && given.parts.size() == by_->key.size() &&
            std::ranges::all_of(by_->key,
                                [&](const std::string& name) { return has_part(given, name); });
   }
@@ -196,6 +197,18 @@ private:
       chosen = {index::kind::primary, "PRIMARY", chosen.parts};
   }
 
+  void allow_coerced_nulls() {
+    for (blueprint::field& each : plan_.fields) {
+      column& shape = each.spec.shape;
+      const bool is_in_row_key = std::ranges::any_of(plan_.indexes, [&](const index& given) {
+        return (is_primary(given) || is_rule_key(given)) && has_part(given, shape.name);
+      });
+      if (!is_in_row_key && may_give_null(by_->coercions, shape) &&
+          !std::exchange(shape.nullable, true))
+        plan_.losses.push_back(fmt::format("{} may be NULL: `coerce` can make it so", shape.name));
+    }
+  }
+
   /// Such a column must lead an index.
   void settle_ids() {
     for (blueprint::field& each : plan_.fields) {
@@ -224,7 +237,8 @@ table_schema schema_of(const blueprint& plan, table_name name) {
   for (const blueprint::field& each : plan.fields)
     made.columns.push_back(each.spec.shape);
   for (const index& each : plan.indexes | std::views::filter(&index::is_unique)) {
-    unique_key key{.name = each.name, .primary = is_primary(each)};
+    unique_key key{
+        .name = each.name, .primary = is_primary(each), .opaque = !each.condition.empty()};
     for (const index::part& part : each.parts) {
       const auto place = made.find_column(part.column);
       if (place)

@@ -74,8 +74,16 @@ bool order_alike(const table& destination, const feeder& from) {
   const auto is_alike = [&](const key_part& ours, const key_part& theirs) {
     const column& one = source.columns[ours.column];
     const column& other = destination.columns[theirs.column];
-    return one.type == other.type && ours.collation == theirs.collation &&
-           one.labels == other.labels && (!other.holds_bytes() || spell_alike(one, other));
+    // PostgreSQL's order of text depends on the machine, and engines differ in the days that they
+    // have.
+    const bool is_any_engines = one.form == other.form && (one.type == column_type::integer ||
+                                                           one.type == column_type::decimal);
+    const bool is_one_engines =
+        one.native_type == other.native_type &&
+        (one.native_type.empty() || one.type != column_type::text || one.form == refinement::uuid);
+    return (is_any_engines || is_one_engines) && one.type == other.type &&
+           ours.collation == theirs.collation && one.labels == other.labels &&
+           (!other.holds_bytes() || spell_alike(one, other));
   };
   return !from.by->shards && from.by->origin.empty() &&
          (!from.indexed || from.indexed->key().parts == source.key().parts) &&
@@ -158,6 +166,11 @@ void choose_leniency(table_pair& pair, feeder_list feeders) {
     pair.allowances.emplace_back("source rows that the filters leave out");
   if (!feeders.front()->by->layout.part.empty())
     pair.allowances.emplace_back("source rows that have no parent");
+  std::set<std::string> coerced;
+  for (const feeder* from : feeders)
+    for (const coercion change : from->by->coercions)
+      coerced.insert(to_string(change));
+  allow(pair, "values that the target cannot hold, as `coerce` changes them", coerced);
   if (terms.float_tolerance > 0)
     pair.allowances.push_back(fmt::format("float tolerance: {}", terms.float_tolerance));
   if (!terms.operations.inserts)
@@ -200,7 +213,8 @@ table_pair pair_table(const table& destination, target& link, source_tables& sou
   bool has_lobs = std::ranges::any_of(destination.columns, &column::is_lob);
   for (const feeder& from : feeders | std::views::transform(dereference)) {
     hashes = add_side(pair, from, maps[pair.sides.size()]) && hashes && !from.by->where &&
-             from.by->filters.empty() && sources.server_of(from).reader().can_hash();
+             from.by->filters.empty() && from.by->coercions.empty() &&
+             sources.server_of(from).reader().can_hash();
     has_one_order = has_one_order && order_alike(destination, from);
     pair.respells_keys = pair.respells_keys || respells_keys(destination, from);
     has_lobs = has_lobs || std::ranges::any_of(from.definition.value().columns, &column::is_lob);

@@ -7,6 +7,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <array>
+
 namespace penstock {
 namespace {
 
@@ -39,7 +42,8 @@ decimal_mode mode_for(const column& target, const stream_config& stream) {
 
 debezium_type infer_number_in_text(const field& given, const column& target, decimal_mode decimals,
                                    std::string& scratch) {
-  if (decimals == decimal_mode::string)
+  if (decimals == decimal_mode::string ||
+      (target.type == column_type::real && special_value(given.text)))
     return {};
   const auto may_be_spelled_out = [&] {
     return decimals == decimal_mode::undeclared && plain_decimal(given.text).has_value();
@@ -93,7 +97,7 @@ debezium_type infer_text(const field& given, const column& target, const stream_
   case column_type::timestamp:
     return {.encoding = zoned_timestamp};
   default:
-    return {};
+    return {.encoding = target.native_type == "interval" ? interval : plain};
   }
 }
 
@@ -131,11 +135,27 @@ debezium_type infer_number(const field& given, const column& target, time_mode t
   case column_type::timestamp:
     return {.encoding = zoned_timestamp};
   default:
+    if (target.native_type == "interval")
+      return {.encoding = rough_interval};
     return {.encoding = target.holds_bytes() ? bytes : plain};
   }
 }
 
+/// The items of any other array are encoded, in a way that only a schema tells.
+debezium_type infer_array(const column& target) {
+  constexpr std::array<std::string_view, 5> numbers{"smallint[]", "integer[]", "bigint[]",
+                                                    "double precision[]", "boolean[]"};
+  constexpr std::array<std::string_view, 3> texts{"text[]", "character varying[]", "uuid[]"};
+  const bool has_numbers = std::ranges::count(numbers, target.native_type) > 0;
+  if (!has_numbers && std::ranges::count(texts, target.native_type) == 0)
+    return {};
+  const debezium_type item{.shape = {.type = has_numbers ? column_type::real : column_type::text}};
+  return {.encoding = array, .item = std::make_shared<const debezium_type>(item)};
+}
+
 debezium_type infer_nested(const column& target) {
+  if (target.form == refinement::array)
+    return infer_array(target);
   switch (target.type) {
   case column_type::integer:
   case column_type::decimal:

@@ -47,6 +47,8 @@ constexpr auto logical_types = std::to_array<logical_type>({
     {"io.debezium.time.StructuredTimestamp", structured_time},
     {"io.debezium.time.StructuredZonedTimestamp", structured_time},
     {"io.debezium.time.Year", year},
+    {"io.debezium.time.Interval", interval},
+    {"io.debezium.time.MicroDuration", rough_interval},
 });
 
 /// The schema has the source's type where column.propagate.source.type asks for it.
@@ -60,6 +62,8 @@ debezium_encoding encoding_of_int64(json_value parameters) {
 column_type type_holding(debezium_encoding encoding, std::string_view type,
                          std::string_view logical_name) {
   switch (encoding) {
+  case array:
+    return column_type::json;
   case bytes:
     return column_type::binary;
   case bits:
@@ -89,15 +93,19 @@ column_type type_holding(debezium_encoding encoding, std::string_view type,
 }
 
 /// The schema's `default` is never read: it would turn a NULL into another value.
+// NOLINTNEXTLINE(misc-no-recursion): the parser has limited the depth.
 debezium_type read_column(json_value schema) {
-  const auto [name, type, logical_name, parameters] =
-      schema.pick("field", "type", "name", "parameters");
+  const auto [name, type, logical_name, parameters, items] =
+      schema.pick("field", "type", "name", "parameters", "items");
   debezium_type result{.name = std::string{name.text()}};
   const auto* const logical =
       std::ranges::find(logical_types, logical_name.text(), &logical_type::name);
   if (logical != logical_types.end()) {
     result.encoding = logical->encoding;
     result.unit = logical->unit;
+  } else if (type.text() == "array") {
+    result.encoding = array;
+    result.item = std::make_shared<const debezium_type>(read_column(items));
   } else if (type.text() == "bytes") {
     result.encoding = bytes;
   } else if (type.text() == "string" && logical_name.is_null_or_absent()) {

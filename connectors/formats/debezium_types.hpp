@@ -5,6 +5,7 @@
 #include "core/schema.hpp"
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -32,6 +33,11 @@ enum class debezium_encoding : std::uint8_t {
   iso_part,
   zoned_timestamp,
   structured_time,
+  /// PostgreSQL's, in ISO 8601.
+  interval,
+  /// The same as a count of microseconds, in which a month has some average length.
+  rough_interval,
+  array,
 };
 
 struct debezium_type {
@@ -41,6 +47,8 @@ struct debezium_type {
   int scale = 0;
   /// Of a declared one: a column that holds its values.
   column shape;
+  /// Of an array.
+  std::shared_ptr<const debezium_type> item;
 };
 
 /// The columns of the row images. Empty for the schema of a message that has none.

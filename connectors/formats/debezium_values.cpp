@@ -1,8 +1,10 @@
 #include "connectors/formats/debezium_values.hpp"
 
+#include "connectors/formats/debezium_postgresql.hpp"
 #include "connectors/formats/encodings.hpp"
 #include "connectors/formats/temporal.hpp"
 #include "connectors/formats/values.hpp"
+#include "core/canonical.hpp"
 #include "core/diagnostic.hpp"
 #include "core/text.hpp"
 
@@ -100,8 +102,12 @@ value unwrap(const field& given, std::string& scratch) {
 
 /// The target's type alone does not show it: a negative number may be just that.
 bool is_declared_unsigned(const column& target, const stream_config& stream) {
+  constexpr std::size_t digits = 20; // What an engine without UNSIGNED has for it.
+  const bool stands_for_it = target.is_strict && target.type == column_type::decimal &&
+                             target.width == digits && target.scale == 0U;
   return stream.unsigned_bigints == unsigned_mode::wrapping &&
-         target.type == column_type::integer && target.is_unsigned && target.width == 64;
+         (stands_for_it ||
+          (target.type == column_type::integer && target.is_unsigned && target.width == 64));
 }
 
 } // namespace
@@ -129,6 +135,9 @@ value read_debezium_value(const field& given, const debezium_type& type, const c
   case debezium_encoding::bytes:
     return read_bytes(given, binary_mode::bytes, stream, scratch);
   case debezium_encoding::bits:
+    if (target.form == refinement::opaque)
+      bad_message(fmt::format("{} is a bit string that comes without its length", given.name),
+                  "list the column under `drop`, or make it bit(n) with n up to 64");
     return expect(is_text && bits_from_base64(given.text, scratch), "a bit string in base64");
   case debezium_encoding::decimal:
     if (given.form == field::shape::number) // The converter's decimal.format=NUMERIC.
@@ -140,19 +149,39 @@ value read_debezium_value(const field& given, const debezium_type& type, const c
   case debezium_encoding::geometry:
     return expect(read_geometry(given, scratch), "a geometry with `wkb` and `srid`");
   case debezium_encoding::date:
+    if (const auto name = debezium_infinity(given.text, type))
+      return value{*name};
     return expect(date_from_days(given.text, scratch), "a day in the years 0 to 9999");
   case debezium_encoding::duration:
     return expect(time_from_count(given.text, type.unit, scratch), "a whole number");
   case debezium_encoding::datetime:
+    if (const auto name = debezium_infinity(given.text, type))
+      return value{*name};
     return expect(datetime_from_count(given.text, type.unit, scratch),
                   "a moment in the years 0 to 9999");
   case debezium_encoding::iso_part:
     scratch = without_trailing('Z', given.text);
     return expect(is_text, "an ISO 8601 date or time");
   case debezium_encoding::zoned_timestamp:
+    if (const auto name = special_value(given.text))
+      return value{*name};
     return expect(utc_from_iso(given.text, scratch), "an ISO 8601 time with a zone");
   case debezium_encoding::structured_time:
     return expect(read_structured_time(given, scratch), "the parts of a date or time in UTC");
+  case debezium_encoding::interval:
+    return expect(interval_from_iso(given.text, scratch), "an ISO 8601 duration");
+  case debezium_encoding::rough_interval:
+    if (target.holds_number())
+      break;
+    bad_message(
+        fmt::format(
+            "{} is an interval that comes in microseconds, which cannot tell months from days",
+            given.name),
+        "set Debezium's interval.handling.mode=string");
+  case debezium_encoding::array:
+    if (target.type != column_type::json && target.type != column_type::text)
+      break;
+    return read_debezium_array(given, *type.item, stream, scratch);
   }
   return read_scalar(given);
 }

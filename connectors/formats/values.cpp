@@ -39,7 +39,8 @@ json_value parse_structure(const field& given) {
 value read_scalar(const field& given) {
   if (given.form == field::shape::nested)
     bad_message(fmt::format("{} is an array or a structure, which cannot be read", given.name),
-                "list the column under `drop`, or have the producer send it as text");
+                "list the column under `drop`, or have the producer send it as text; for an array, "
+                "have Debezium send schemas");
   if (given.form == field::shape::boolean)
     return value{given.text == "true" ? "1" : "0"};
   return value{given.text};

@@ -9,6 +9,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <charconv>
 
 namespace penstock {
 namespace {
@@ -53,6 +54,21 @@ std::optional<std::string> constant_in(unit_span words, const column& of) {
   return text;
 }
 
+std::string text_in(const sql_unit& quoted) {
+  return tokenize_sql(quoted.raw).at(0).text;
+}
+
+/// The value of a default, however either server shows it.
+std::optional<std::string> value_in(unit_span words) {
+  if (words.size() == 1 && words[0].sort == kind::text)
+    return text_in(words[0]);
+  if (words.size() != 2 || !words[0].is("b") || words[1].sort != kind::text)
+    return plain_decimal(to_string(words));
+  std::uint64_t bits = 0;
+  std::from_chars(words[1].inside().begin(), words[1].inside().end(), bits, 2);
+  return std::to_string(bits);
+}
+
 /// MariaDB shows a binary default as its bytes, which neither a script nor JSON could carry.
 phrase default_in(unit_span words) {
   if (words.size() == 1 && words[0].sort == kind::text && !is_utf8(words[0].raw))
@@ -77,10 +93,15 @@ blueprint::field parse_field(unit_span rest, const table_schema& of) {
       const unit_span words = take_until(rest, starts_clause); // None for NULL.
       made.default_words = default_in(words);
       made.spec.default_value = constant_in(words, made.spec.shape);
+      made.constant = value_in(words);
+      made.defaults_to_now = !words.empty() && words[0].is("CURRENT_TIMESTAMP");
     } else if (first.is("CHECK")) {
       made.check = to_phrase(take(rest, 1));
     } else if (!is_any(first, {"NOT", "NULL", "AUTO_INCREMENT"})) {
       made.attributes.append(first.follows_space ? " " : "").append(first.raw);
+      made.follows_updates = made.follows_updates || first.is("ON");
+      if (first.is("COMMENT") && !rest.empty())
+        made.comment = text_in(rest.front());
     }
   }
   return made;
@@ -153,6 +174,8 @@ void add_options(blueprint& plan, unit_span rest) {
     if (rest.size() < 2 || !rest.front().is("="))
       continue;
     const sql_unit& setting = take(rest, 2).back();
+    if (first.is("COMMENT"))
+      plan.comment = text_in(setting);
     if (first.is("CHARSET"))
       plan.charset = setting.identifier();
     else if (first.is("COLLATE"))
@@ -176,7 +199,7 @@ blueprint parse_mysql_blueprint(std::string_view shown, const table_schema& of) 
     take_until(rest, is_group);
     if (rest.empty())
       throw failure{{.what = "it has no columns"}};
-    blueprint plan{.is_verbatim = true};
+    blueprint plan{.is_verbatim = true, .engine = "mysql"};
     const std::vector<sql_unit> body = cut_into_units(take(rest, 1).front().inside());
     for (const unit_span item : split_at_commas(body))
       add_item(plan, item, of);

@@ -9,15 +9,15 @@
 #include <cppconn/exception.h>
 #include <cppconn/resultset.h>
 #include <cppconn/statement.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 namespace penstock {
 namespace {
 
-constexpr int default_port = 3306;
 constexpr int connect_seconds = 10;
 constexpr int reply_seconds = 120;
 constexpr int lock_wait_seconds = 5;
@@ -30,12 +30,18 @@ sql::Driver& driver() {
   return *instance;
 }
 
+int default_port(const std::string& scheme) {
+  if (scheme == "tidb")
+    return 4000;
+  return scheme == "oceanbase" ? 2881 : 3306;
+}
+
 sql::ConnectOptionsMap options_for(const endpoint& address) {
   const bool is_ipv6 = address.host.find(':') != std::string::npos;
   sql::ConnectOptionsMap options;
   options["hostName"] =
       sql::SQLString{fmt::format("tcp://{}:{}", is_ipv6 ? "[" + address.host + "]" : address.host,
-                                 address.port.value_or(default_port))};
+                                 address.port.value_or(default_port(address.scheme)))};
   options["userName"] = sql::SQLString{address.user};
   options["password"] = sql::SQLString{address.password};
   options["OPT_CHARSET_NAME"] = sql::SQLString{"utf8mb4"};
@@ -147,20 +153,69 @@ void mysql_connection::rollback() noexcept {
   }
 }
 
+mysql_flavour mysql_connection::flavour() {
+  if (!flavour_)
+    run({"SELECT 1"});
+  return flavour_.value();
+}
+
+// The URL can ask for the portable statements from any server, which is how they are tested.
+session_traits mysql_connection::traits() {
+  if (address_.scheme != "tidb" && address_.scheme != "oceanbase" &&
+      flavour() == mysql_flavour::mysql)
+    return {};
+  return {
+      .has_upsert = false, .has_shared_locks = false, .has_fair_locks = false, .has_turns = false};
+}
+
+// Each server reads its own comment.
+void mysql_connection::limit_time(std::optional<std::chrono::milliseconds> most) {
+  const std::string milliseconds = most ? std::to_string(most->count()) : "DEFAULT";
+  run({fmt::format("SET /*M! max_statement_time = {} */ /*!50708 max_execution_time = {} */",
+                   most ? milliseconds + " / 1000" : milliseconds, milliseconds)});
+}
+
+void mysql_connection::pin_session() {
+  const row version = send("SELECT VERSION(), @@version_comment").at(0);
+  const mysql_flavour found = recognise_flavour(version[0].bytes(), version[1].bytes());
+  send("SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED");
+  send("SET NAMES utf8mb4, time_zone = '+00:00', autocommit = 1, foreign_key_checks = 0, "
+       "sql_mode = 'STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO,NO_ENGINE_SUBSTITUTION'");
+
+  std::vector<std::string> settings{"completion_type = 0", "unique_checks = 1",
+                                    "sql_safe_updates = 0", "sql_auto_is_null = 0",
+                                    "sql_select_limit = 18446744073709551615"};
+  for (const char* name : {"innodb_lock_wait_timeout", "lock_wait_timeout"})
+    settings.push_back(fmt::format("{} = {}", name, lock_wait_seconds));
+  for (const char* name : {"wait_timeout", "net_read_timeout", "net_write_timeout"})
+    settings.push_back(fmt::format("{} = {}", name, silence_seconds));
+  if (found == mysql_flavour::mysql) {
+    send(fmt::format("SET {}", fmt::join(settings, ", ")));
+  } else {
+    for (const std::string& each : settings)
+      set_if_known(each);
+    for (const std::string_view each : own_settings(found))
+      set_if_known(each);
+  }
+  flavour_ = found;
+}
+
+void mysql_connection::set_if_known(std::string_view setting) {
+  constexpr std::array not_for_this_server{1193, 1231, 1232, 1235}; // Its name, value, type or use.
+  try {
+    send(fmt::format("SET {}", setting));
+  } catch (const sql::SQLException& error) {
+    if (std::ranges::count(not_for_this_server, error.getErrorCode()) == 0)
+      throw;
+  }
+}
+
 void mysql_connection::connect() {
   turns_.clear();
   sql::ConnectOptionsMap options = options_for(address_);
   link_.reset(driver().connect(options));
   try {
-    send("SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED");
-    send(fmt::format(
-        "SET NAMES utf8mb4, time_zone = '+00:00', autocommit = 1, completion_type = 0, "
-        "sql_mode = 'STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO,NO_ENGINE_SUBSTITUTION', "
-        "foreign_key_checks = 0, unique_checks = 1, sql_safe_updates = 0, sql_auto_is_null = 0, "
-        "sql_select_limit = 18446744073709551615, innodb_lock_wait_timeout = {0}, "
-        "lock_wait_timeout = {0}, wait_timeout = {1}, net_read_timeout = {1}, "
-        "net_write_timeout = {1}",
-        lock_wait_seconds, silence_seconds));
+    pin_session();
     const std::vector<row> limit = send("SELECT @@max_allowed_packet - 1024");
     max_statement_bytes_ = parse_number<std::size_t>(limit.at(0)[0].bytes()).value();
   } catch (...) {
@@ -191,9 +246,10 @@ void mysql_connection::take_turn(const table_name& table) {
 void mysql_connection::raise(const sql::SQLException& error) {
   const int code = error.getErrorCode();
   const std::string words = fmt::format("{} (error {})", error.what(), code);
-  const mysql_error kind = link_ && link_->isClosed()
-                               ? mysql_error::lost
-                               : classify_mysql_error(code, error.getSQLState());
+  const error_meaning kind = link_ && link_->isClosed()
+                                 ? error_meaning::lost
+                                 : classify_mysql_error(code, error.getSQLState(),
+                                                        flavour_.value_or(mysql_flavour::mysql));
   diagnostic problem{.where = address_.location,
                      .what = fmt::format("the server says: {} (error {})",
                                          without_values(code, error.what()), code),
@@ -201,17 +257,17 @@ void mysql_connection::raise(const sql::SQLException& error) {
                      .fix = "correct that on the server, then run again"};
 
   switch (kind) {
-  case mysql_error::lost:
+  case error_meaning::lost:
     link_.reset();
     throw outage{outage::kind::disconnected, words};
-  case mysql_error::busy:
+  case error_meaning::busy:
     throw outage{outage::kind::busy, words};
-  case mysql_error::conflict:
+  case error_meaning::conflict:
     throw refused_statement{problem,
                             {hold_reason::conflict, "another row has one of its unique values"}};
-  case mysql_error::rejected:
+  case error_meaning::rejected:
     throw refused_statement{problem, {hold_reason::rejected, words}};
-  case mysql_error::denied:
+  case error_meaning::denied:
     problem.fix = "correct the user and password, or grant the right";
     throw access_denied{problem};
   default:

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "config/job.hpp"
+#include "connectors/mysql/mysql_flavour.hpp"
 #include "connectors/sql/connection.hpp"
 
 #include <memory>
@@ -35,9 +36,16 @@ public:
   void begin(std::span<const table* const> turns) override;
   void commit() override;
   void rollback() noexcept override;
+  session_traits traits() override;
+  void limit_time(std::optional<std::chrono::milliseconds> most) override;
+
+  /// As the server says, whatever the URL does.
+  [[nodiscard]] mysql_flavour flavour();
 
 private:
   void connect();
+  void pin_session();
+  void set_if_known(std::string_view setting);
   std::vector<row> send(const std::string& text, std::span<const std::string_view> only = {});
   void take_turn(const table_name& table);
   [[noreturn]] void raise(const sql::SQLException& error);
@@ -46,6 +54,8 @@ private:
   /// Null until needed, and after it was lost.
   std::unique_ptr<sql::Connection> link_;
   std::size_t max_statement_bytes_ = 0;
+  /// Nothing before the first connection.
+  std::optional<mysql_flavour> flavour_;
   /// Their names, as SQL.
   std::vector<std::string> turns_;
 };

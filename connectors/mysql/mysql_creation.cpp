@@ -34,7 +34,8 @@ std::string spell_default(const blueprint::field& of) {
 std::string spell(const blueprint::field& of, const std::string& table_collation) {
   const column& shape = of.spec.shape;
   if (of.type.empty())
-    return mysql_definition(of.spec);
+    return mysql_definition(of.spec) +
+           (of.default_words.empty() ? "" : " DEFAULT " + spell_default(of)) + of.attributes;
   std::string text = quote(shape.name) + " " + of.type;
   if (!shape.collation.empty() && shape.collation != table_collation && of.type != "json")
     text += " CHARACTER SET " + quote(shape.charset) + " COLLATE " + quote(shape.collation);

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <map>
 
 namespace penstock {
@@ -67,7 +68,56 @@ std::string type_of(const column& of) {
   return {};
 }
 
+void fit_decimal(column& made) {
+  constexpr std::size_t most_digits = 65;
+  constexpr std::size_t most_places = 30;
+  made.scale = std::min(made.scale.value_or(most_places), most_places);
+  made.width = made.width == 0 ? most_digits : std::clamp(made.width, *made.scale, most_digits);
+}
+
+void fit_string(column& made) {
+  constexpr std::size_t longest_char = 255;
+  // Several such columns must fit a row's 65,535 bytes.
+  constexpr std::size_t longest_varchar = 4000;
+  made.padded = made.padded && made.width > 0 && made.width <= longest_char;
+  made.is_lob = made.width == 0 || made.width > longest_varchar;
+  if (made.is_lob)
+    made.width = 0;
+}
+
 } // namespace
+
+column mysql_column(const column& shape) {
+  using enum column_type;
+  if (shape.native_type.empty())
+    return shape;
+  column made{.name = shape.name,
+              .type = shape.type,
+              .width = shape.width,
+              .scale = shape.scale,
+              .is_unsigned = shape.type == bit,
+              .padded = shape.padded,
+              .is_lob = shape.is_lob,
+              .rounds_json = shape.type == json,
+              .labels = shape.labels};
+  if (shape.auto_increment && shape.type == decimal)
+    made = {.name = shape.name, .type = integer, .width = 64};
+  else if (shape.form == refinement::boolean)
+    made.width = 8;
+  else if (shape.type == decimal)
+    fit_decimal(made);
+  else if (shape.type == text || shape.type == binary)
+    fit_string(made);
+  else if (shape.type >= time)
+    made.scale = std::min<std::size_t>(shape.scale.value_or(6), 6);
+  if (made.type == timestamp) // MySQL's own ends in 2038.
+    made.type = datetime;
+  if (made.has_charset()) {
+    made.charset = "utf8mb4";
+    made.collation = "utf8mb4_bin";
+  }
+  return made;
+}
 
 std::string mysql_definition(const column_spec& spec) {
   const dialect& speech = mysql_dialect();

@@ -163,9 +163,12 @@ public:
                        ? fmt::format("{0} = VALUES({0})", name)
                        : fmt::format("CAST({0} AS BINARY) = CAST(VALUES({0}) AS BINARY)", name));
     }
+    const std::string first = quote(target.columns[target.key().parts[0].column].name);
     std::string update = fmt::format(
-        " ON DUPLICATE KEY UPDATE {0} = IF(IF({1}, 1, (SELECT 1 UNION SELECT 2)), {0}, {0})",
-        quote(target.columns[target.key().parts[0].column].name), same_row.text);
+        " ON DUPLICATE KEY UPDATE {} = {}", first,
+        target.is_own ? first
+                      : fmt::format("IF(IF({1}, 1, (SELECT 1 UNION SELECT 2)), {0}, {0})", first,
+                                    same_row.text));
     for (const std::size_t index : columns)
       if (!target.key().has_column(index))
         update += fmt::format(", {0} = VALUES({0})", quote(target.columns[index].name));
@@ -193,7 +196,7 @@ public:
     return mysql_definition(spec);
   }
 
-  [[nodiscard]] column stored_as(const column& shape) const override { return shape; }
+  [[nodiscard]] column stored_as(const column& shape) const override { return mysql_column(shape); }
   [[nodiscard]] bool alters_freely() const override { return true; }
 };
 

@@ -2,10 +2,61 @@
 
 #include <algorithm>
 #include <array>
+#include <optional>
 
 namespace penstock {
 
-mysql_error classify_mysql_error(int code, std::string_view sql_state) {
+namespace {
+
+std::optional<error_meaning> classify_for_tidb(int code) {
+  switch (code) {
+  case 8002: // A locking read met a write conflict.
+  case 8022: // The commit failed, and may be tried again.
+  case 8028: // The schema has changed.
+  case 8229: // The transaction outlived its locks.
+  case 9007: // Write conflict.
+    return error_meaning::busy;
+  case 8027:                    // This server's schema is out of date.
+  case 9001:                    // PD timed out.
+  case 9002:                    // TiKV timed out.
+  case 9003:                    // TiKV is busy.
+  case 9004:                    // Resolving a lock timed out.
+  case 9005:                    // A region is unavailable.
+    return error_meaning::lost; // At a commit, its result is not known.
+  case 8025:                    // The row is larger than an entry may be.
+    return error_meaning::rejected;
+  default:
+    return std::nullopt;
+  }
+}
+
+std::optional<error_meaning> classify_for_oceanbase(int code) {
+  switch (code) {
+  case 4030: // The tenant is out of memory.
+  case 6002: // The transaction was rolled back.
+  case 6004: // A shared lock is in conflict.
+  case 6005: // A row lock is in conflict.
+  case 6235: // It cannot be serialised.
+    return error_meaning::busy;
+  case 4012: // A statement or a commit timed out.
+  case 4038: // This replica no longer leads.
+  case 8001: // The server is starting.
+  case 8002: // The server is stopping.
+    return error_meaning::lost;
+  default:
+    return std::nullopt;
+  }
+}
+
+} // namespace
+
+error_meaning classify_mysql_error(int code, std::string_view sql_state, mysql_flavour flavour) {
+  // Their numbers mean other things to MySQL.
+  if (flavour != mysql_flavour::mysql)
+    if (const auto own =
+            flavour == mysql_flavour::tidb ? classify_for_tidb(code) : classify_for_oceanbase(code))
+      return *own;
+
   switch (code) {
   case 1203: // Too many connections for this user.
   case 1290: // Read only, as a demoted primary is.
@@ -20,16 +71,16 @@ mysql_error classify_mysql_error(int code, std::string_view sql_state) {
   case 2026: // TLS failed, as it does when the connection is cut.
   case 2055: // Connection lost.
   case 4031: // Idle for too long.
-    return mysql_error::lost;
+    return error_meaning::lost;
   case 1205: // Lock wait.
   case 1213: // Deadlock.
   case 1317: // Query killed.
   case 3058: // Deadlock over GET_LOCK.
-    return mysql_error::busy;
+    return error_meaning::busy;
   case 1062: // Duplicate entry.
   case 1242: // The upsert's guard.
   case 1586: // Duplicate entry.
-    return mysql_error::conflict;
+    return error_meaning::conflict;
   case 1118: // Row too large.
   case 1265: // Data truncated.
   case 1300: // Invalid characters.
@@ -43,28 +94,28 @@ mysql_error classify_mysql_error(int code, std::string_view sql_state) {
   case 3819: // CHECK.
   case 3854: // Not in the column's charset.
   case 3988: // Not in the column's charset.
-    return mysql_error::rejected;
+    return error_meaning::rejected;
   case 1044: // To a database.
   case 1045: // The login.
   case 1142: // To a table.
   case 1143: // To a column.
   case 1698: // The login.
-    return mysql_error::denied;
+    return error_meaning::denied;
   default:
     break;
   }
   if (sql_state.starts_with("08"))
-    return mysql_error::lost;
+    return error_meaning::lost;
   // The standard's classes for bad data and for broken constraints.
   const bool about_values = sql_state.starts_with("22") || sql_state.starts_with("23");
-  return about_values ? mysql_error::rejected : mysql_error::fatal;
+  return about_values ? error_meaning::rejected : error_meaning::fatal;
 }
 
 std::string without_values(int code, std::string_view message) {
   constexpr std::array absent_names{1049, 1054, 1146}; // A database, a column, a table.
   const auto first = message.find('\'');
   if (first == std::string_view::npos || std::ranges::count(absent_names, code) > 0 ||
-      classify_mysql_error(code, "") == mysql_error::denied)
+      classify_mysql_error(code, "") == error_meaning::denied)
     return std::string{message};
   // To the end, since a long message is cut within its quotation.
   return std::string{message.substr(0, first)} + "...";

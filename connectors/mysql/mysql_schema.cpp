@@ -50,6 +50,7 @@ column read_column(const row& facts) {
   slot.scale = size_in(facts[scale_at]);
   slot.charset = facts[charset_at].bytes();
   slot.collation = facts[collation_at].bytes();
+  slot.rounds_json = slot.type == column_type::json;
   slot.nullable = facts[nullable_at].bytes() == "YES";
   set_default(slot, facts[default_at]);
   slot.auto_increment = contains(facts[extra_at], "auto_increment");

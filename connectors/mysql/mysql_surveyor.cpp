@@ -3,6 +3,7 @@
 #include "connectors/mysql/mysql_blueprint.hpp"
 #include "connectors/mysql/mysql_creation.hpp"
 #include "connectors/mysql/mysql_dialect.hpp"
+#include "connectors/sql/translation.hpp"
 #include "core/text.hpp"
 
 #include <fmt/core.h>
@@ -18,6 +19,7 @@ void make_text(column& shape, std::size_t width, bool is_lob) {
   shape.type = column_type::text;
   shape.width = width;
   shape.is_lob = is_lob;
+  shape.rounds_json = false;
   shape.charset = "utf8mb4";
   shape.collation = "utf8mb4_bin";
 }
@@ -30,7 +32,8 @@ void limit_text(blueprint& plan) {
     if (shape.type == column_type::text && shape.charset.empty())
       make_text(shape, shape.width, shape.is_lob);
     const bool is_keyed = std::ranges::any_of(plan.indexes, [&](const blueprint::index& index) {
-      return std::ranges::count(index.parts, shape.name, &blueprint::index::part::column) > 0;
+      return index.is_unique() &&
+             std::ranges::count(index.parts, shape.name, &blueprint::index::part::column) > 0;
     });
     if (is_keyed && shape.width == 0 && (shape.type == column_type::text || shape.holds_bytes())) {
       shape.width = keyed_width;
@@ -38,6 +41,41 @@ void limit_text(blueprint& plan) {
       plan.losses.push_back(
           fmt::format("{} is in a key, so its length is limited to {}", shape.name, keyed_width));
     }
+  }
+}
+
+/// A plain index takes the start of a long value.
+void limit_indexes(blueprint& plan) {
+  constexpr std::size_t prefix = 191;
+  for (blueprint::index& index : plan.indexes)
+    for (blueprint::index::part& part : index.parts)
+      for (const blueprint::field& each : plan.fields)
+        if (const column& shape = each.spec.shape;
+            !index.is_unique() && shape.name == part.column &&
+            (shape.type == column_type::text || shape.holds_bytes()) &&
+            (shape.is_lob || shape.width > prefix))
+          part.prefix = prefix;
+}
+
+/// Gives a translated table the words that `mysql_creation` needs.
+void put_into_words(blueprint& plan) {
+  plan.engine = "mysql";
+  plan.charset = "utf8mb4";
+  plan.collation = "utf8mb4_bin";
+  if (!plan.comment.empty())
+    plan.options = " COMMENT=" + mysql_literal(plan.comment);
+  for (blueprint::field& each : plan.fields) {
+    const column& shape = each.spec.shape;
+    if (each.defaults_to_now)
+      each.default_words = {{fmt::format("CURRENT_TIMESTAMP({})", shape.scale.value_or(0))}};
+    // The server shows such a default otherwise than it was given.
+    if (each.constant && (shape.is_lob || shape.holds_bytes() || shape.type == column_type::bit ||
+                          each.constant->find_first_of("'\\") != std::string::npos)) {
+      each.default_words = {{mysql_dialect().literal(shape, *each.constant)}};
+      each.spec.default_value.reset();
+    }
+    if (!each.comment.empty())
+      each.attributes = " COMMENT " + mysql_literal(each.comment);
   }
 }
 
@@ -89,11 +127,17 @@ blueprint mysql_surveyor::read_blueprint(const table_schema& of) {
 }
 
 void mysql_surveyor::adapt(blueprint& plan) {
-  if (!plan.is_verbatim) {
-    sql_surveyor::adapt(plan);
+  const bool is_mariadb = ask("SELECT VERSION() LIKE '%MariaDB%'")[0].bytes() == "1";
+  if (plan.engine != "mysql") {
+    for (blueprint::field& each : plan.fields) // There it stays as it was, whatever that is.
+      each.spec.shape.rounds_json = is_mariadb;
+    plan = translate(std::move(plan), mysql_dialect(), detail::full);
     limit_text(plan);
+    limit_indexes(plan);
+    if (plan.is_verbatim)
+      put_into_words(plan);
   }
-  if (ask("SELECT VERSION() LIKE '%MariaDB%'")[0].bytes() == "1")
+  if (is_mariadb)
     adapt_to_mariadb(plan);
   else
     adapt_to_mysql(plan);
@@ -136,6 +180,17 @@ std::vector<reference> mysql_surveyor::list_references() {
       "SELECT table_schema, table_name, column_name, referenced_table_schema, "
       "referenced_table_name, referenced_column_name FROM information_schema.key_column_usage "
       "WHERE referenced_table_name IS NOT NULL");
+}
+
+inventory mysql_surveyor::take_inventory() {
+  return ask_inventory(
+      "SELECT table_schema, table_name, table_rows, data_length + index_length FROM "
+      "information_schema.tables WHERE table_type = 'BASE TABLE'",
+      "SELECT table_schema, table_name, IF(table_type = 'VIEW', 'view', 'sequence') FROM "
+      "information_schema.tables WHERE table_type IN ('VIEW', 'SEQUENCE') "
+      "UNION ALL SELECT trigger_schema, trigger_name, 'trigger' FROM information_schema.triggers "
+      "UNION ALL SELECT routine_schema, routine_name, 'routine' FROM information_schema.routines "
+      "UNION ALL SELECT event_schema, event_name, 'event' FROM information_schema.events");
 }
 
 const std::string& mysql_surveyor::padding_weight(const wrapping& around) {

@@ -16,6 +16,7 @@ public:
   std::vector<std::string> indexing(std::span<const blueprint::index> added,
                                     const table_name& name) override;
   std::vector<reference> list_references() override;
+  inventory take_inventory() override;
   std::vector<std::string> weigh(const column& of, const key_part& part,
                                  std::span<const std::string_view> texts) override;
 

@@ -65,6 +65,11 @@ public:
         {"ALTER TABLE " + speech().name_of(name) + " AUTO_INCREMENT = " + std::to_string(next)});
   }
 
+  std::string untested_as() override {
+    const mysql_flavour flavour = session_.flavour();
+    return std::string{flavour == mysql_flavour::mysql ? "" : to_string(flavour)};
+  }
+
 private:
   mysql_connection session_;
   mysql_surveyor surveyor_{*this};

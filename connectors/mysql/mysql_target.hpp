@@ -7,7 +7,7 @@
 
 namespace penstock {
 
-/// For MySQL and MariaDB alike.
+/// For MySQL, MariaDB, TiDB and OceanBase alike.
 [[nodiscard]] std::unique_ptr<target> open_mysql_target(const endpoint& address,
                                                         const std::string& job_name);
 

@@ -1,5 +1,7 @@
 #include "connectors/sql/alterations.hpp"
 
+#include "core/canonical.hpp"
+#include "core/fit.hpp"
 #include "core/widening.hpp"
 
 #include <fmt/format.h>
@@ -18,10 +20,12 @@ std::string key_columns(const dialect& speech, const key_spec& key) {
   return list;
 }
 
-std::string constraint(const dialect& speech, const key_spec& key) {
-  return fmt::format(
-      "{} ({})", key.primary ? "PRIMARY KEY" : "CONSTRAINT " + speech.quote(key.name) + " UNIQUE",
-      key_columns(speech, key));
+std::string constraint(const dialect& speech, const table_name& of, const key_spec& key) {
+  return fmt::format("{} ({})",
+                     key.primary
+                         ? "PRIMARY KEY"
+                         : "CONSTRAINT " + speech.quote(speech.key_name(of, key.name)) + " UNIQUE",
+                     key_columns(speech, key));
 }
 
 std::vector<std::string> creation(const dialect& speech, const alteration& step) {
@@ -30,10 +34,10 @@ std::vector<std::string> creation(const dialect& speech, const alteration& step)
   for (const column_spec& spec : step.columns)
     items.push_back(speech.definition(spec));
   for (const key_spec& key : step.keys)
-    items.push_back(constraint(speech, key));
+    items.push_back(constraint(speech, step.table, key));
   std::vector<std::string> statements;
   if (speech.has_databases())
-    statements.push_back("CREATE DATABASE IF NOT EXISTS " + speech.quote(step.table.database));
+    statements.push_back(speech.database_creation(step.table.database));
   statements.push_back(
       fmt::format("CREATE TABLE {} ({})", speech.name_of(step.table), fmt::join(items, ", ")));
   return statements;
@@ -46,12 +50,23 @@ spell_alteration(const dialect& speech, const std::set<std::string>& collations,
   using enum alteration::kind;
   for (column_spec& spec : step.columns) {
     column& shape = spec.shape;
-    if (!reads_alike(speech.stored_as(shape), shape, step.reliance))
+    const column stored = speech.stored_as(shape);
+    if (!reads_alike(stored, shape, step.reliance))
       return {};
+    if (std::string scratch;
+        stored.is_strict && spec.default_value &&
+        misfit(stored, canonical(stored, value{*spec.default_value}, scratch))) {
+      if (step.sort == add_column) // Existing rows would need it.
+        return {};
+      spec.default_value.reset();
+    }
     if (step.sort != change_column && !shape.collation.empty() &&
         !collations.contains(shape.collation))
       shape.collation = shape.charset + "_bin";
   }
+  if (auto own = speech.own_alteration(step))
+    return std::move(*own);
+
   const std::string table = speech.name_of(step.table);
   const auto alter = [&](const std::string& clause, bool is_possible = true) {
     return is_possible ? std::vector{fmt::format("ALTER TABLE {} {}", table, clause)}
@@ -62,6 +77,9 @@ spell_alteration(const dialect& speech, const std::set<std::string>& collations,
     return creation(speech, step);
   case rename_table:
     return alter("RENAME TO " + speech.name_of(step.other));
+  case drop_database:
+    return speech.has_databases() ? std::vector{speech.database_removal(step.table.database)}
+                                  : std::vector<std::string>{};
   case drop_table:
     return {"DROP TABLE " + table};
   case add_column:
@@ -75,11 +93,12 @@ spell_alteration(const dialect& speech, const std::set<std::string>& collations,
     return alter("DROP COLUMN " + speech.quote(step.name));
   case add_key:
     if (const key_spec& key = step.keys.at(0); !key.primary)
-      return {fmt::format("CREATE UNIQUE INDEX {} ON {} ({})", speech.quote(key.name), table,
+      return {fmt::format("CREATE UNIQUE INDEX {} ON {} ({})",
+                          speech.index_name(step.table, key.name), table,
                           key_columns(speech, key))};
-    return alter("ADD " + constraint(speech, step.keys.at(0)), speech.alters_freely());
+    return alter("ADD " + constraint(speech, step.table, step.keys.at(0)), speech.alters_freely());
   case replace_key:
-    return alter("DROP PRIMARY KEY, ADD " + constraint(speech, step.keys.at(0)),
+    return alter("DROP PRIMARY KEY, ADD " + constraint(speech, step.table, step.keys.at(0)),
                  speech.alters_freely());
   case drop_key:
     return alter("DROP INDEX " + speech.quote(step.name), speech.alters_freely());

@@ -48,6 +48,35 @@ void append_prefix_ranges(statement& sql, const dialect& speech, const table& ta
   sql << ")";
 }
 
+/// Appends a table `p`, with each image's number as `n` and its values as `v0` and so on.
+std::size_t append_probed(statement& sql, const dialect& speech, const table& target,
+                          const unique_key& index, std::span<const probed_image> images) {
+  const bool is_list = speech.lists_values();
+  const auto alias = [&](const std::string& name) { return is_list ? "" : " AS " + name; };
+  sql << (is_list ? "(VALUES " : "(");
+  separator next{is_list ? ", " : " UNION ALL "};
+  std::size_t taken = 0;
+  for (; taken < std::min(images.size(), max_terms) && !sql.is_full(); ++taken) {
+    sql << next() << (is_list ? "(" : "SELECT ") << std::to_string(images[taken].number)
+        << alias("n");
+    for (std::size_t at = 0; at < index.parts.size(); ++at) {
+      const std::size_t place = index.parts[at].column;
+      speech.append_value(sql << ", ", target.columns[place],
+                          (*images[taken].image)[place].bytes());
+      sql << alias(fmt::format("v{}", at));
+    }
+    sql << (is_list ? ")" : speech.no_table());
+  }
+  sql << ") p";
+  if (is_list) {
+    sql << " (n";
+    for (std::size_t at = 0; at < index.parts.size(); ++at)
+      sql << fmt::format(", v{}", at);
+    sql << ")";
+  }
+  return taken;
+}
+
 std::string indexed_part(const std::string& expression, const key_part& part) {
   return part.prefix == 0 ? expression : fmt::format("SUBSTR({}, 1, {})", expression, part.prefix);
 }
@@ -126,20 +155,8 @@ std::size_t append_probe(statement& sql, const dialect& speech, const table& tar
         << around.after;
   }
 
-  sql << " FROM (";
-  separator next{" UNION ALL "};
-  std::size_t taken = 0;
-  for (; taken < std::min(images.size(), max_terms) && !sql.is_full(); ++taken) {
-    sql << next() << "SELECT " << std::to_string(images[taken].number) << " AS n";
-    for (const key_part& part : index.parts) {
-      sql << ", ";
-      speech.append_value(sql, target.columns[part.column],
-                          (*images[taken].image)[part.column].bytes());
-      sql << " AS v" << std::to_string(&part - index.parts.data());
-    }
-  }
-
-  sql << ") AS p CROSS JOIN " << speech.name_of(target.name) << " AS t WHERE ";
+  const std::size_t taken = append_probed(sql << " FROM ", speech, target, index, images);
+  sql << " CROSS JOIN " << speech.name_of(target.name) << " t WHERE ";
   separator both{" AND "};
   for (const key_part& part : index.parts) {
     const column& of = target.columns[part.column];

@@ -77,6 +77,13 @@ public:
   [[nodiscard]] virtual std::uint64_t next_id(const table_name& /*name*/) { return 1; }
   [[nodiscard]] virtual id_series generated_ids() { return {}; }
   virtual void raise_next_id(const table_name& /*name*/, std::uint64_t /*next*/) {}
+  [[nodiscard]] virtual id_series generated_ids_of(const table_name& /*name*/) {
+    return generated_ids();
+  }
+  [[nodiscard]] virtual std::uint64_t lowest_free_id(const table_name& /*name*/) { return 1; }
+
+  /// The server's name, if Penstock has never run on one.
+  [[nodiscard]] virtual std::string untested_as() { return {}; }
 
   /// Lasting settings, made before a job first writes.
   virtual void prepare() {}

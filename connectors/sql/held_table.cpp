@@ -33,10 +33,10 @@ held_table::held_table(engine& server, const table& definition, std::string job)
       job_{std::move(job)} {}
 
 std::map<table_name, std::int64_t> held_table::count() {
-  statement query{"SELECT table_schema, table_name, COUNT(*) FROM "};
-  query << server_->speech().keyed(*definition_) << " WHERE ";
+  const std::string tables = name_of(database_at) + ", " + name_of(table_at);
+  statement query = select(tables + ", COUNT(*)");
   append_condition(query, job_at, " = ", job_);
-  query << " GROUP BY table_schema, table_name";
+  query << " GROUP BY " << tables;
 
   std::map<table_name, std::int64_t> counts;
   for (const row& found : server_->session().run(query))
@@ -45,25 +45,25 @@ std::map<table_name, std::int64_t> held_table::count() {
 }
 
 std::int64_t held_table::count_rechecks() {
-  statement query{"SELECT COUNT(*) FROM " + server_->speech().keyed(*definition_) + " WHERE "};
+  statement query = select("COUNT(*)");
   append_condition(query, job_at, " = ", job_);
   append_shelf_condition(query, shelf::rechecks);
   return parse_number<std::int64_t>(server_->session().run(query).at(0)[0].bytes()).value();
 }
 
 bool held_table::has_any() {
-  statement query{"SELECT 1 FROM " + server_->speech().keyed(*definition_) + " WHERE "};
+  statement query = select("1");
   append_condition(query, job_at, " = ", job_);
-  return !server_->session().run(query << " LIMIT 1").empty();
+  return !server_->session().run(query << server_->speech().limit(1, 0)).empty();
 }
 
 std::optional<std::set<std::string>> held_table::list_ids(const table_name& of, shelf among,
                                                           std::size_t most) {
-  statement query{"SELECT id FROM " + server_->speech().keyed(*definition_) + " WHERE "};
+  statement query = select(name_of(id_at));
   append_table_condition(query, of);
   append_shelf_condition(query, among);
   std::set<std::string> ids;
-  for (const row& found : server_->session().run(query << " LIMIT " << std::to_string(most + 1)))
+  for (const row& found : server_->session().run(query << server_->speech().limit(most + 1, 0)))
     ids.emplace(found[0].bytes());
   return ids.size() > most ? std::nullopt : std::optional{std::move(ids)};
 }
@@ -71,14 +71,14 @@ std::optional<std::set<std::string>> held_table::list_ids(const table_name& of, 
 std::vector<held_entry> held_table::page(const table_name& of, std::optional<shelf> among,
                                          std::optional<hold_reason> only,
                                          const std::string& after_id, std::size_t limit) {
-  statement query{"SELECT id, LENGTH(record) FROM "};
-  append_table_condition(query << server_->speech().keyed(*definition_) << " WHERE ", of);
+  statement query = select(name_of(id_at) + ", LENGTH(" + name_of(record_at) + ")");
+  append_table_condition(query, of);
   append_condition(query << " AND ", id_at, " > ", after_id);
   if (among)
     append_shelf_condition(query, *among);
   if (only)
     append_condition(query << " AND ", reason_at, " = ", to_string(*only));
-  query << " ORDER BY id LIMIT " << std::to_string(limit);
+  query << " ORDER BY " << name_of(id_at) << server_->speech().limit(limit, 0);
 
   for (;;) {
     std::vector<std::string> ids;
@@ -115,10 +115,17 @@ void held_table::erase(const table_name& of, std::span<const std::string> ids) {
   rows_.remove(*definition_, keys(of, ids));
 }
 
+std::string held_table::name_of(std::size_t column) const {
+  return server_->speech().quote(definition_->columns[column].name);
+}
+
+statement held_table::select(const std::string& what) const {
+  return {"SELECT " + what + " FROM " + server_->speech().keyed(*definition_) + " WHERE "};
+}
+
 void held_table::append_condition(statement& sql, std::size_t column, std::string_view comparison,
                                   std::string_view bytes) const {
-  sql << definition_->columns[column].name << comparison;
-  server_->speech().append_value(sql, definition_->columns[column], bytes);
+  rows_.append_condition(sql, definition_->columns[column], comparison, bytes);
 }
 
 void held_table::append_table_condition(statement& sql, const table_name& of) const {

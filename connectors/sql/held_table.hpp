@@ -35,6 +35,9 @@ public:
   void erase(const table_name& of, std::span<const std::string> ids);
 
 private:
+  [[nodiscard]] std::string name_of(std::size_t column) const;
+  /// Up to and including WHERE.
+  [[nodiscard]] statement select(const std::string& what) const;
   void append_condition(statement& sql, std::size_t column, std::string_view comparison,
                         std::string_view bytes) const;
   void append_table_condition(statement& sql, const table_name& of) const;

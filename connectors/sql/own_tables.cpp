@@ -11,17 +11,18 @@ column integer(std::string name) {
   return {.name = std::move(name), .type = column_type::integer, .width = 64, .nullable = false};
 }
 
-table define(bool has_databases, const std::string& name, std::vector<column> key,
+table define(const std::string& home, const std::string& name, std::vector<column> key,
              const std::vector<column>& others) {
   unique_key primary{.name = "PRIMARY", .primary = true};
   for (std::size_t index = 0; index < key.size(); ++index)
     primary.parts.push_back({.column = index});
   key.insert(key.end(), others.begin(), others.end());
-  return {
-      {.name = has_databases ? table_name{"_penstock", name} : table_name{"", "_penstock_" + name},
-       .columns = std::move(key),
-       .unique_keys = {std::move(primary)}},
-      0};
+  table made{{.name = {home, home.empty() ? "_penstock_" + name : name},
+              .columns = std::move(key),
+              .unique_keys = {std::move(primary)}},
+             0};
+  made.is_own = true;
+  return made;
 }
 
 // Together the widths stay within InnoDB's 3,072 bytes for a key.
@@ -39,27 +40,26 @@ std::vector<column> key_of_a_row() {
 
 } // namespace
 
-own_tables::own_tables(bool has_databases)
-    : owners{define(has_databases, "owners", partition_key(), {integer("token")})},
-      checkpoints{define(has_databases, "checkpoints", partition_key(),
+own_tables::own_tables(const std::string& home)
+    : owners{define(home, "owners", partition_key(), {integer("token")})},
+      checkpoints{define(home, "checkpoints", partition_key(),
                          {integer("next_offset"), integer("fingerprint"), text("stopped")})},
-      held{define(has_databases, "held", key_of_a_row(), {text("reason", 16), text("record")})},
-      nodes{define(has_databases, "nodes", {job(), text("node", 64)},
-                   {integer("seen_at"), text("record")})},
-      jobs{define(has_databases, "jobs", {job()}, {text("record")})},
-      differences{define(has_databases, "differences", key_of_a_row(),
+      held{define(home, "held", key_of_a_row(), {text("reason", 16), text("record")})},
+      nodes{define(home, "nodes", {job(), text("node", 64)}, {integer("seen_at"), text("record")})},
+      jobs{define(home, "jobs", {job()}, {text("record")})},
+      differences{define(home, "differences", key_of_a_row(),
                          {text("kind", 16), integer("stamp"), text("record")})},
       verified{define(
-          has_databases, "verified", partition_key(),
+          home, "verified", partition_key(),
           {integer("next_offset"), integer("fingerprint"), integer("gap"), integer("basis")})},
-      meta{define(has_databases, "meta", {text("name", 64)}, {text("value")})},
-      markers{define(has_databases, "markers", {job(), text("side", 8), integer("slot")},
+      meta{define(home, "meta", {text("name", 64)}, {text("value")})},
+      markers{define(home, "markers", {job(), text("side", 8), integer("slot")},
                      {integer("epoch"), integer("nonce"), text("record")})},
-      gates{define(has_databases, "gates", partition_key(),
+      gates{define(home, "gates", partition_key(),
                    {integer("since"), integer("coloured"), integer("strays"), text("record")})},
-      bucket_owners{define(has_databases, "ownership", {job(), text("unit", 64), integer("bucket")},
+      bucket_owners{define(home, "ownership", {job(), text("unit", 64), integer("bucket")},
                            {text("owner", 8)})},
-      cutovers{define(has_databases, "cutovers", {job(), integer("sequence")},
+      cutovers{define(home, "cutovers", {job(), integer("sequence")},
                       {text("step", 16), integer("written_at"), text("record")})} {}
 
 } // namespace penstock

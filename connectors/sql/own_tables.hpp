@@ -18,7 +18,8 @@ struct own_tables {
   /// The tables of two-way sync have a version of their own, since no other job needs them.
   static constexpr int sync_version = 1;
 
-  explicit own_tables(bool has_databases);
+  /// Takes the database that has them, which is empty if the engine has none.
+  explicit own_tables(const std::string& home);
 
   /// In the order to create them: once `meta` has the version, the others exist.
   [[nodiscard]] std::array<const table*, 8> all() const {

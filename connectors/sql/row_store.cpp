@@ -1,9 +1,12 @@
 #include "connectors/sql/row_store.hpp"
 
 #include "connectors/sql/conditions.hpp"
+#include "connectors/sql/lookup_write.hpp"
 #include "core/canonical.hpp"
 #include "core/fit.hpp"
 #include "core/text.hpp"
+
+#include <fmt/core.h>
 
 #include <algorithm>
 
@@ -21,19 +24,6 @@ void list_known_columns(const row& image, std::vector<std::size_t>& columns) {
   for (std::size_t index = 0; index < image.size(); ++index)
     if (image[index].is_known())
       columns.push_back(index);
-}
-
-void append_tuple(statement& sql, const dialect& speech, const table& target, const row& image,
-                  std::span<const std::size_t> columns) {
-  char before = '(';
-  for (const std::size_t index : columns) {
-    sql.text += std::exchange(before, ',');
-    if (const value cell = image[index]; cell.is_null())
-      sql << "NULL";
-    else
-      speech.append_value(sql, target.columns[index], cell.bytes());
-  }
-  sql.text += ')';
 }
 
 unique_hit read_hit(const table& target, std::size_t index, const row& found) {
@@ -62,6 +52,17 @@ statement row_store::select(const table& target) const {
   return query;
 }
 
+void row_store::append_condition(statement& sql, const column& of, std::string_view comparison,
+                                 std::string_view bytes) const {
+  speech_->append_value(sql << speech_->quote(of.name) << comparison, of, bytes);
+}
+
+statement row_store::select_job(const table& own, std::string_view job) const {
+  statement query = select(own);
+  append_condition(query, own.columns.front(), " = ", job);
+  return query;
+}
+
 std::vector<row> row_store::fetch(const table& target, const statement& query) {
   std::vector<row> rows = session_->run(query);
   std::vector<std::string> scratch(target.columns.size());
@@ -69,7 +70,9 @@ std::vector<row> row_store::fetch(const table& target, const statement& query) {
   for (row& found : rows) {
     for (std::size_t index = 0; index < cells.size(); ++index) {
       const column& slot = target.columns[index];
-      cells[index] = slot.generated ? value{} : canonical(slot, found[index], scratch[index]);
+      cells[index] = slot.generated
+                         ? value{}
+                         : canonical(slot, speech_->restore(slot, found[index]), scratch[index]);
     }
     found = row{cells};
   }
@@ -78,6 +81,8 @@ std::vector<row> row_store::fetch(const table& target, const statement& query) {
 
 std::vector<row> row_store::read(const table& target, std::span<const row_key> keys,
                                  lock_mode lock) {
+  if (lock == lock_mode::shared && !session_->traits().has_shared_locks)
+    lock = lock_mode::exclusive;
   const std::vector<row_key> wanted = sorted(keys);
   std::vector<row> rows;
   for (std::span rest{wanted}; !rest.empty();) {
@@ -96,23 +101,60 @@ std::vector<row> row_store::read(const table& target, std::span<const row_key> k
 void row_store::write(const table& target, std::span<const row* const> images) {
   std::vector<std::size_t> columns;
   std::vector<std::size_t> next_columns;
-  for (auto next = images.begin(); next != images.end();) {
-    list_known_columns(**next, columns);
-    const wrapping around = speech_->upsert(target, columns);
-    statement sql{around.before + " ("};
-    separator comma{","};
-    for (const std::size_t index : columns)
-      sql << comma() << speech_->quote(target.columns[index].name);
-
-    sql << ") VALUES ";
-    append_tuple(sql, *speech_, target, **next, columns);
-    for (++next; next != images.end() && !sql.is_full(); ++next) {
-      list_known_columns(**next, next_columns);
+  while (!images.empty()) {
+    list_known_columns(*images.front(), columns);
+    std::size_t alike = 1;
+    for (; alike < images.size(); ++alike) {
+      list_known_columns(*images[alike], next_columns);
       if (next_columns != columns)
         break;
-      append_tuple(sql << ",", *speech_, target, **next, columns);
     }
-    session_->run(sql << around.after);
+    try {
+      write_alike(target, columns, images.first(alike));
+    } catch (const refused_statement& refused) {
+      explain(refused, target, images.first(alike));
+      throw;
+    }
+    images = images.subspan(alike);
+  }
+}
+
+void row_store::write_alike(const table& target, std::span<const std::size_t> columns,
+                            std::span<const row* const> images) {
+  if (!target.is_own && !session_->traits().has_upsert) {
+    write_by_lookup(*this, target, columns, images);
+    return;
+  }
+  while (!images.empty()) {
+    statement sql{.may_be_refused = !target.is_own};
+    images = images.subspan(speech_->append_write(sql, target, columns, images));
+    session_->run(sql);
+  }
+}
+
+/// Throws in its place, if there is more to say.
+void row_store::explain(const refused_statement& refused, const table& target,
+                        std::span<const row* const> images) {
+  const refusal& answer = refused.answer();
+  if (target.is_own && answer.reason == hold_reason::conflict) // MERGE does not wait for an insert.
+    throw outage{outage::kind::busy, "another node has just written that record"};
+  if (target.is_own || images.size() > 1 || answer.reason != hold_reason::rejected ||
+      session_->traits().names_columns)
+    return;
+  for (std::size_t index = 0; index < target.columns.size(); ++index) {
+    const value cell = (*images.front())[index];
+    if (!cell.is_present())
+      continue;
+    try {
+      statement trial{.text = "SELECT ", .may_be_refused = true};
+      speech_->append_value(trial, target.columns[index], cell.bytes());
+      session_->run(trial << speech_->no_table());
+    } catch (const refused_statement&) {
+      throw refused_statement{
+          refused.problem(),
+          {answer.reason, fmt::format("the value of {} is refused: {}", target.columns[index].name,
+                                      answer.detail)}};
+    }
   }
 }
 
@@ -137,7 +179,7 @@ void row_store::remove(const table& target, std::span<const row_key> keys) {
   }
   for (std::span<const row_key> rest{doomed}; !rest.empty();) {
     const wrapping around = speech_->deletion(target);
-    statement sql{around.before};
+    statement sql{.text = around.before, .may_be_refused = !target.is_own};
     rest = rest.subspan(append_key_condition(sql, *speech_, target, rest));
     session_->run(sql << around.after);
   }

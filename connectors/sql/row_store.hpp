@@ -26,10 +26,23 @@ public:
 
   /// The start of a query for whole rows, up to and including WHERE.
   [[nodiscard]] statement select(const table& target) const;
+  /// A query for a job's rows in one of Penstock's own tables.
+  [[nodiscard]] statement select_job(const table& own, std::string_view job) const;
+  void append_condition(statement& sql, const column& of, std::string_view comparison,
+                        std::string_view bytes) const;
+
+  [[nodiscard]] connection& session() const { return *session_; }
+  [[nodiscard]] const dialect& speech() const { return *speech_; }
+
   /// Runs a query that began with `select`.
   [[nodiscard]] std::vector<row> fetch(const table& target, const statement& query);
 
 private:
+  void write_alike(const table& target, std::span<const std::size_t> columns,
+                   std::span<const row* const> images);
+  void explain(const refused_statement& refused, const table& target,
+               std::span<const row* const> images);
+
   connection* session_;
   const dialect* speech_;
 };

@@ -75,7 +75,7 @@ std::vector<finding> sql_findings::list() {
   if (!are_there_())
     return all;
   const table& own = own_->differences;
-  for (const row& stored : rows_.fetch(own, of_job(rows_.select(own), own))) {
+  for (const row& stored : rows_.fetch(own, rows_.select_job(own, job_))) {
     try {
       all.push_back(from_row(stored));
     } catch (const std::exception&) { // Its message may quote the key.
@@ -93,9 +93,11 @@ verdict_counts sql_findings::count() {
   if (!are_there_())
     return counts;
   const table& own = own_->differences;
-  const statement start{
-      fmt::format("SELECT kind, COUNT(*) FROM {} WHERE ", server_->speech().name_of(own.name))};
-  for (const row& found : server_->session().run(of_job(start, own) << " GROUP BY kind"))
+  const std::string kind = server_->speech().quote(own.columns[kind_at].name);
+  statement query{
+      fmt::format("SELECT {}, COUNT(*) FROM {} WHERE ", kind, server_->speech().name_of(own.name))};
+  rows_.append_condition(query, own.columns.front(), " = ", job_);
+  for (const row& found : server_->session().run(query << " GROUP BY " << kind))
     counts[verdict_in(found[0])] += number_in(found[1]);
   return counts;
 }
@@ -147,11 +149,6 @@ void sql_findings::advance_marks(const mark_map& seen, const mark_map& reached) 
   scope.commit();
 }
 
-statement sql_findings::of_job(statement query, const table& own) const {
-  server_->speech().append_value(query << "job = ", own.columns[0], job_);
-  return query;
-}
-
 row sql_findings::to_row(const finding& entry) const {
   return row{std::array{value{job_}, value{entry.table.database}, value{entry.table.table},
                         value{held_id(shelf::rows, entry.key)}, value{to_string(entry.kind)},
@@ -160,7 +157,7 @@ row sql_findings::to_row(const finding& entry) const {
 
 mark_map sql_findings::fetch_marks(lock_mode lock) {
   const table& own = own_->verified;
-  statement query = of_job(rows_.select(own), own);
+  statement query = rows_.select_job(own, job_);
   mark_map marks;
   for (const row& stored : rows_.fetch(own, query << server_->speech().locking(lock)))
     marks[{std::string{stored[topic_at].bytes()},

@@ -27,7 +27,6 @@ public:
   void advance_marks(const mark_map& seen, const mark_map& reached) override;
 
 private:
-  [[nodiscard]] statement of_job(statement query, const table& own) const;
   [[nodiscard]] row to_row(const finding& entry) const;
   [[nodiscard]] mark_map fetch_marks(lock_mode lock);
 

@@ -28,8 +28,8 @@ std::optional<row_key> sql_reader::find_key(const table& of, const key_range& wi
     order << before << name << speech.ordering(part);
   }
   statement query = select(shown.text, of, within);
-  const std::vector<row> found = server_->session().run(
-      query << fmt::format(" ORDER BY {} LIMIT 1 OFFSET {}", order.text, place - 1));
+  const std::vector<row> found =
+      server_->session().run(query << " ORDER BY " << order.text << speech.limit(1, place - 1));
   if (found.empty())
     return std::nullopt;
   std::vector<value> parts;
@@ -60,11 +60,11 @@ checksum sql_reader::hash_range(const table& of, std::span<const std::size_t> co
 }
 
 bool sql_reader::has_keyless_rows(const table& of) {
+  const dialect& speech = server_->speech();
   statement query = select("1", of, {}) << " AND (1 = 0";
-  for (const key_part& part : of.key().parts) // To MySQL a zero date IS NULL, but equals itself.
-    query << fmt::format(" OR {0} IS NULL AND ({0} = {0}) IS NULL",
-                         server_->speech().quote(of.columns[part.column].name));
-  return !server_->session().run(query << ") LIMIT 1").empty();
+  for (const key_part& part : of.key().parts)
+    query << " OR " << speech.is_null(speech.quote(of.columns[part.column].name));
+  return !server_->session().run(query << ")" << speech.limit(1, 0)).empty();
 }
 
 std::int64_t sql_reader::estimate_rows(const table& of) {

@@ -26,6 +26,12 @@ public:
   std::vector<log_position> followed_logs() override { return server_->followed_logs(); }
   std::uint64_t next_id(const table_name& of) override { return server_->next_id(of); }
   id_series generated_ids() override { return server_->generated_ids(); }
+  id_series generated_ids_of(const table_name& name) override {
+    return server_->generated_ids_of(name);
+  }
+  std::uint64_t lowest_free_id(const table_name& of) override {
+    return server_->lowest_free_id(of);
+  }
 
 private:
   [[nodiscard]] statement select(const std::string& what, const table& of,

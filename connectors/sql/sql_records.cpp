@@ -80,9 +80,7 @@ milliseconds sql_records::now() {
 std::vector<row> sql_records::rows_of(const table& own, const std::string& job_name) {
   if (!are_there_())
     return {};
-  statement query = rows_.select(own);
-  server_->speech().append_value(query << "job = ", own.columns[job_at], job_name);
-  return rows_.fetch(own, query);
+  return rows_.fetch(own, rows_.select_job(own, job_name));
 }
 
 } // namespace penstock

@@ -17,8 +17,8 @@ std::string sql_script::insertion(const table& of, const row& image) const {
       values.push_back(spell(of.columns[index], image[index]));
     }
   }
-  return fmt::format("INSERT INTO {} ({}) VALUES ({});\n", speech_->name_of(of.name),
-                     fmt::join(names, ", "), fmt::join(values, ", "));
+  return fmt::format("INSERT INTO {} ({}) {} ({});\n", speech_->name_of(of.name),
+                     fmt::join(names, ", "), speech_->values_clause(), fmt::join(values, ", "));
 }
 
 std::string sql_script::update(const table& of, const row& image,

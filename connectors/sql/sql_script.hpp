@@ -10,7 +10,7 @@ public:
   explicit sql_script(const dialect& speech) : speech_{&speech} {}
 
   [[nodiscard]] std::string opening() const override {
-    return speech_->script_settings() + "BEGIN;\n";
+    return speech_->script_settings().append(speech_->transaction_start());
   }
   [[nodiscard]] std::string closing() const override { return "COMMIT;\n"; }
   [[nodiscard]] std::string removal(const table& of, const row_key& key) const override;

@@ -3,6 +3,7 @@
 #include "connectors/sql/alterations.hpp"
 #include "connectors/sql/conditions.hpp"
 #include "connectors/sql/row_store.hpp"
+#include "connectors/sql/translation.hpp"
 #include "core/text.hpp"
 
 #include <fmt/core.h>
@@ -12,12 +13,12 @@
 namespace penstock {
 namespace {
 
-/// A condition. To MySQL a zero date IS NULL, but equals itself.
+/// A condition.
 std::string has_whole_key(const dialect& speech, const table& of) {
   std::string condition = "1 = 1";
   for (const key_part& part : of.key().parts)
     if (const column& slot = of.columns[part.column]; slot.nullable)
-      condition += fmt::format(" AND ({0} = {0}) IS NOT NULL", speech.quote(slot.name));
+      condition += " AND NOT " + speech.is_null(speech.quote(slot.name));
   return condition;
 }
 
@@ -42,33 +43,7 @@ blueprint sql_surveyor::read_blueprint(const table_schema& of) {
 }
 
 void sql_surveyor::adapt(blueprint& plan) {
-  const dialect& speech = server_->speech();
-  blueprint plain{.losses = std::move(plan.losses)};
-  for (const blueprint::field& given : plan.fields) {
-    const column& was = given.spec.shape;
-    column shape = speech.stored_as(was);
-    shape.nullable = was.nullable;
-    shape.auto_increment = was.auto_increment;
-    shape.generated = false; // It gets the source's values.
-    shape.plain_default = was.plain_default;
-    shape.has_default = was.plain_default.has_value();
-    if (was.has_default && !shape.has_default)
-      plain.losses.push_back(fmt::format("the default of {} is left out", was.name));
-    plain.fields.push_back({.spec = {.shape = shape, .default_value = was.plain_default}});
-  }
-  for (blueprint::index& index : plan.indexes) {
-    if (!index.is_unique() ||
-        std::ranges::any_of(index.parts, [](const auto& part) { return part.column.empty(); })) {
-      plain.losses.push_back(fmt::format("index {} is left out", index.name));
-      continue;
-    }
-    for (blueprint::index::part& part : index.parts)
-      part = {.column = part.column, .prefix = speech.alters_freely() ? part.prefix : 0};
-    plain.indexes.push_back(std::move(index));
-  }
-  if (!plan.checks.empty())
-    plain.losses.emplace_back("checks are left out");
-  plan = std::move(plain);
+  plan = translate(std::move(plan), server_->speech(), detail::least);
 }
 
 std::vector<std::string> sql_surveyor::creation(const blueprint& plan, const table_name& name) {
@@ -106,7 +81,7 @@ std::vector<row> sql_surveyor::read_page(const table& of, const std::optional<ro
   separator comma{", "};
   for (const key_part& part : of.key().parts)
     query << comma() << speech.quote(of.columns[part.column].name) << speech.ordering(part);
-  return rows.fetch(of, query << fmt::format(" LIMIT {}", count));
+  return rows.fetch(of, query << speech.limit(count, 0));
 }
 
 std::int64_t sql_surveyor::count_keyless_rows(const table& of) {
@@ -123,6 +98,21 @@ std::vector<reference> sql_surveyor::ask_references(std::string query) {
     const auto cell = [&](std::size_t place) { return std::string{found[place].bytes()}; };
     all.push_back({{cell(0), cell(1)}, cell(2), {cell(3), cell(4)}, cell(5)});
   }
+  return all;
+}
+
+inventory sql_surveyor::ask_inventory(std::string sizes, std::string others) {
+  const auto name_in = [](const row& found) {
+    return table_name{std::string{found[0].bytes()}, std::string{found[1].bytes()}};
+  };
+  const auto number = [](value cell) {
+    return parse_number<std::int64_t>(cell.bytes()).value_or(0);
+  };
+  inventory all;
+  for (const row& found : server_->session().run({std::move(sizes)}))
+    all.tables[name_in(found)] = {number(found[2]), number(found[3])};
+  for (const row& found : server_->session().run({std::move(others)}))
+    all.others.push_back({std::string{found[2].bytes()}, name_in(found)});
   return all;
 }
 

@@ -22,6 +22,8 @@ public:
 protected:
   /// The query gives the child's database, table and column, and then the parent's.
   [[nodiscard]] std::vector<reference> ask_references(std::string query);
+  /// Each query gives a database and a name: one then rows and bytes, and the other a kind.
+  [[nodiscard]] inventory ask_inventory(std::string sizes, std::string others);
 
 private:
   engine* server_;

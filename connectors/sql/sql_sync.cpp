@@ -198,28 +198,22 @@ void sql_sync::write_owners(const ownership& state, const bucket_set& buckets, d
 }
 
 /// A write could wait for each row in turn, while the writers of the earlier ones queue behind it.
-/// Only a SELECT can be limited as a whole. Pairs run only on servers, and each reads its own
-/// comment.
+/// Only a SELECT can be limited as a whole.
 void sql_sync::lock_in_time(std::span<const row> owners, std::chrono::milliseconds left) {
-  const auto limit = [&](const std::string& seconds, const std::string& milliseconds) {
-    server_->session().run(
-        {fmt::format("SET /*M! max_statement_time = {} */ /*!50708 max_execution_time = {} */",
-                     seconds, milliseconds)});
-  };
+  connection& session = server_->session();
   std::vector<row_key> keys;
   keys.reserve(owners.size());
   for (const row& each : owners)
     keys.emplace_back(own_->bucket_owners.key(), each);
-  const std::string left_ms =
-      std::to_string(std::max<std::int64_t>(left.count(), 1)); // Zero is no limit.
-  limit(left_ms + " / 1000", left_ms);
+
+  session.limit_time(std::max(left, std::chrono::milliseconds{1})); // Zero is no limit.
   try {
     std::ignore = rows_.read(own_->bucket_owners, keys, lock_mode::exclusive);
   } catch (...) {
-    limit("DEFAULT", "DEFAULT");
+    session.limit_time(std::nullopt);
     throw;
   }
-  limit("DEFAULT", "DEFAULT");
+  session.limit_time(std::nullopt);
 }
 
 row sql_sync::marker_row(std::int64_t slot, std::int64_t epoch, std::int64_t nonce,
@@ -231,13 +225,12 @@ row sql_sync::marker_row(std::int64_t slot, std::int64_t epoch, std::int64_t non
 std::vector<row> sql_sync::rows_of(const table& own, const std::string& job) {
   if (!are_there_())
     return {};
-  statement query = rows_.select(own);
-  server_->speech().append_value(query << "job = ", own.columns[0], job);
-  return rows_.fetch(own, query);
+  return rows_.fetch(own, rows_.select_job(own, job));
 }
 
 bool sql_sync::insert(const table& own, const row& image) {
-  statement sql{"INSERT INTO " + server_->speech().name_of(own.name) + " VALUES ("};
+  statement sql{.text = "INSERT INTO " + server_->speech().name_of(own.name) + " VALUES (",
+                .may_be_refused = true};
   separator comma{", "};
   for (std::size_t index = 0; index < image.size(); ++index)
     server_->speech().append_value(sql << comma(), own.columns[index], image[index].bytes());

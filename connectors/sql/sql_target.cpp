@@ -44,11 +44,17 @@ diagnostic warn_of(const side_effect& effect) {
           .level = severity::warning};
 }
 
+std::string own_home(const dialect& speech, const endpoint& address) {
+  if (!speech.has_databases())
+    return {};
+  return address.scratch_database.empty() ? std::string{own_database} : address.scratch_database;
+}
+
 class sql_target final : public target {
 public:
   sql_target(std::unique_ptr<engine> server, const endpoint& address, const std::string& job)
       : server_{std::move(server)}, location_{address.location}, syncs_{address.sync.has_value()},
-        own_{server_->speech().has_databases()}, rows_{server_->session(), server_->speech()},
+        own_{own_home(server_->speech(), address)}, rows_{server_->session(), server_->speech()},
         held_{*server_, own_.held, job}, sync_{*server_, own_, address.sync.value_or(sync_role{}),
                                                [this] { return version_of(sync_format_) > 0; }},
         store_{*server_, own_, job, syncs_ ? &sync_ : nullptr},
@@ -121,6 +127,17 @@ public:
     }
   }
 
+  std::optional<diagnostic> caveat() override {
+    const std::string name = server_->untested_as();
+    if (name.empty())
+      return std::nullopt;
+    return diagnostic{location_, fmt::format("Penstock is untested on {}", name),
+                      "its statements follow that server's manual, and have never run on one",
+                      "as a target, try it with `penstock check --conformance`; and compare with "
+                      "`penstock verify`",
+                      severity::warning};
+  }
+
   table_reader& reader() override { return reader_; }
   table_surveyor& surveyor() override { return server_->surveyor(); }
   [[nodiscard]] const row_script& script() const override { return script_; }
@@ -131,7 +148,9 @@ public:
                const alteration& step) { return spell_alteration(*speech, collations, step); };
   }
 
-  void alter(const std::string& ddl) override { server_->session().run({ddl}); }
+  void alter(const std::string& ddl) override {
+    server_->session().run({.text = ddl, .may_take_long = true});
+  }
 
   void raise_next_id(const table_name& of, std::uint64_t next) override {
     server_->raise_next_id(of, next);
@@ -142,8 +161,8 @@ public:
   void prepare() override {
     if (!is_up_to_date()) {
       server_->prepare();
-      for (std::string& text : creation())
-        server_->session().run({std::move(text)});
+      for (const std::string& text : creation())
+        create(text);
     }
     if (syncs_)
       sync_.seed();
@@ -153,7 +172,9 @@ public:
 
   job_records& records() override { return records_; }
   sync_records& sync() override { return sync_; }
-  void keep_alive() override { server_->session().run({"SELECT 1"}); }
+  void keep_alive() override {
+    server_->session().run({fmt::format("SELECT 1{}", server_->speech().no_table())});
+  }
 
   std::vector<held_entry> list_held(const table_name& table, const std::string& after_id) override {
     return held_.page(table, std::nullopt, std::nullopt, after_id, listing_page_rows);
@@ -177,6 +198,14 @@ public:
   }
 
 private:
+  void create(const std::string& text) {
+    try {
+      server_->session().run({text});
+    } catch (const refused_statement&) { // IF NOT EXISTS can lose a race with another node.
+      server_->session().run({text});
+    }
+  }
+
   /// Zero before any job has run here.
   int stored_version() { return version_of(format_); }
 
@@ -220,11 +249,10 @@ private:
       for (std::string& text : server_->speech().creation(*own))
         if (std::ranges::count(statements, text) == 0)
           statements.push_back(std::move(text));
-    const wrapping around = server_->speech().upsert(own_.meta, std::array<std::size_t, 2>{0, 1});
+
     for (const stored_format* format : {&format_, &sync_format_})
       if (format == &format_ || syncs_)
-        statements.push_back(fmt::format("{} (name, value) VALUES ('{}', '{}'){}", around.before,
-                                         format->name, format->latest, around.after));
+        statements.push_back(server_->speech().stamp(own_.meta, format->name, format->latest));
     return statements;
   }
 

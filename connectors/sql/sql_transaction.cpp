@@ -3,6 +3,9 @@
 #include "connectors/records/held_record.hpp"
 #include "core/text.hpp"
 
+#include <fmt/core.h>
+
+#include <atomic>
 #include <utility>
 
 namespace penstock {
@@ -10,6 +13,12 @@ namespace {
 
 /// Listing this many ids costs the server less than looking for one.
 constexpr std::size_t listed_per_lookup = 4;
+
+/// Where each connection locks a token of its own. Two that share one wait for each other.
+constexpr std::size_t token_copies = 16;
+
+/// The row that a claim and a turn both write first, where turns lock the tokens.
+const partition_id whole_job{.topic = "", .number = -1};
 
 enum partition_column : std::uint8_t { job_at, stream_at, topic_at, number_at, rest_at };
 
@@ -20,6 +29,11 @@ std::int64_t number_in(value cell) {
 partition_id partition_of(const row& stored) {
   return {.topic = std::string{stored[topic_at].bytes()},
           .number = static_cast<std::int32_t>(number_in(stored[number_at]))};
+}
+
+std::size_t next_copy() {
+  static std::atomic<std::size_t> taken = 0;
+  return taken++ % token_copies;
 }
 
 std::vector<std::string> ids_of(shelf among, std::span<const row_key> keys) {
@@ -58,7 +72,28 @@ sql_transaction::sql_transaction(engine& server, const own_tables& own, const st
 void sql_transaction::begin(std::span<const table* const> turns) {
   is_coloured_ = false;
   has_held_rows_.reset();
-  server_->session().begin(turns);
+  joined_ = {turns.begin(), turns.end()};
+  const bool locks_tokens = !turns.empty() && !server_->session().traits().has_turns;
+  server_->session().begin(locks_tokens ? std::span<const table* const>{} : turns);
+  try {
+    if (locks_tokens)
+      lock_all_tokens();
+  } catch (...) {
+    rollback();
+    throw;
+  }
+}
+
+/// Every writer of the stream holds one of them.
+void sql_transaction::lock_all_tokens() {
+  rows_.write(own_->owners, std::array{partition_row(whole_job, {"0"})});
+  statement query = rows_.select_job(own_->owners, job_);
+  server_->session().run(query << server_->speech().locking(lock_mode::exclusive));
+}
+
+void sql_transaction::join(const table& target) {
+  if (joined_.insert(&target).second)
+    server_->session().share_turn(target);
 }
 
 void sql_transaction::commit() {
@@ -86,10 +121,12 @@ void sql_transaction::colour() {
 }
 
 row sql_transaction::partition_row(const partition_id& partition,
-                                   std::initializer_list<std::string> rest) const {
+                                   std::initializer_list<std::string> rest,
+                                   std::size_t copy) const {
   const std::string number = std::to_string(partition.number);
-  // The name of a stream is part of its topics.
-  std::vector cells{value{job_}, value{""}, value{partition.topic}, value{number}};
+  // The name of a stream is part of its topics, so that column is free to number the copies.
+  const std::string stream = copy == 0 ? "" : fmt::format("copy {}", copy);
+  std::vector cells{value{job_}, value{stream}, value{partition.topic}, value{number}};
   for (const std::string& cell : rest)
     cells.emplace_back(cell);
   return row{cells};
@@ -97,29 +134,35 @@ row sql_transaction::partition_row(const partition_id& partition,
 
 std::map<partition_id, std::int64_t>
 sql_transaction::lock_tokens(std::span<const partition_id> partitions) {
+  const bool is_shared = server_->session().traits().has_fair_locks;
+  if (!own_copy_)
+    own_copy_ = is_shared ? 0 : next_copy();
   std::vector<row_key> keys;
   keys.reserve(partitions.size());
   for (const partition_id& partition : partitions)
-    keys.emplace_back(own_->owners.key(), partition_row(partition));
+    keys.emplace_back(own_->owners.key(), partition_row(partition, {}, *own_copy_));
   std::map<partition_id, std::int64_t> tokens;
-  for (const row& stored : rows_.read(own_->owners, keys, lock_mode::shared))
+  for (const row& stored :
+       rows_.read(own_->owners, keys, is_shared ? lock_mode::shared : lock_mode::exclusive))
     tokens[partition_of(stored)] = number_in(stored[rest_at]);
   return tokens;
 }
 
 void sql_transaction::write_tokens(std::span<const claim_ptr> claims) {
   std::vector<row> images;
-  images.reserve(claims.size());
-  for (const claim_ptr& owner : claims)
-    images.push_back(partition_row(owner->partition, {std::to_string(owner->token)}));
+  const session_traits traits = server_->session().traits();
+  if (!traits.has_turns)
+    images.push_back(partition_row(whole_job, {"0"}));
+  for (std::size_t copy = 0; copy < (traits.has_fair_locks ? 1 : token_copies); ++copy)
+    for (const claim_ptr& owner : claims)
+      images.push_back(partition_row(owner->partition, {std::to_string(owner->token)}, copy));
   rows_.write(own_->owners, images);
 }
 
 checkpoint_map sql_transaction::read_checkpoints() {
   const table& definition = own_->checkpoints;
-  statement query = rows_.select(definition);
-  server_->speech().append_value(query << "stream = '' AND job = ", definition.columns[job_at],
-                                 job_);
+  statement query = rows_.select_job(definition, job_);
+  rows_.append_condition(query << " AND ", definition.columns[stream_at], " = ", "");
   // First, so that no gate is ahead of its checkpoint.
   auto gates = sync_ == nullptr ? std::map<partition_id, gate>{} : sync_->read_gates(job_);
   checkpoint_map reached;
@@ -155,6 +198,7 @@ bool sql_transaction::job_has_held_rows() {
 
 std::vector<held_row> sql_transaction::lock_held(const table& target, shelf among,
                                                  std::span<const row_key> keys) {
+  join(target);
   // Looking without a lock is safe: a row has one writer, or else a recheck follows.
   if (keys.empty() || !job_has_held_rows())
     return {};
@@ -192,6 +236,7 @@ std::vector<held_row> sql_transaction::list_held(const table& target,
 }
 
 std::vector<row> sql_transaction::lock_rows(const table& target, std::span<const row_key> keys) {
+  join(target);
   if (!keys.empty()) // Whoever has one of these locks now may be about to hold that row.
     has_held_rows_.reset();
   return rows_.read(target, keys, lock_mode::exclusive);
@@ -199,6 +244,7 @@ std::vector<row> sql_transaction::lock_rows(const table& target, std::span<const
 
 std::optional<refusal> sql_transaction::remove_rows(const table& target,
                                                     std::span<const row_key> keys) {
+  join(target);
   if (!keys.empty())
     colour();
   return refusal_of([&] { rows_.remove(target, keys); });
@@ -206,6 +252,7 @@ std::optional<refusal> sql_transaction::remove_rows(const table& target,
 
 std::optional<refusal> sql_transaction::write_rows(const table& target,
                                                    std::span<const row* const> images) {
+  join(target);
   if (!images.empty())
     colour();
   return refusal_of([&] { rows_.write(target, images); });

@@ -7,6 +7,7 @@
 #include "connectors/sql/sql_sync.hpp"
 #include "core/transaction.hpp"
 
+#include <set>
 #include <string>
 
 namespace penstock {
@@ -48,11 +49,15 @@ public:
 private:
   /// Before the first change to a user's table.
   void colour();
+  /// Before anything is read of it.
+  void join(const table& target);
+  void lock_all_tokens();
   /// Asks once in a transaction, however many tables that writes, and again after `lock_rows`.
   [[nodiscard]] bool job_has_held_rows();
   /// The partition's key, followed by `rest`.
   [[nodiscard]] row partition_row(const partition_id& partition,
-                                  std::initializer_list<std::string> rest = {}) const;
+                                  std::initializer_list<std::string> rest = {},
+                                  std::size_t copy = 0) const;
 
   engine* server_;
   const own_tables* own_;
@@ -62,6 +67,9 @@ private:
   sql_sync* sync_;
   std::optional<bool> has_held_rows_;
   bool is_coloured_ = false;
+  std::set<const table*> joined_;
+  /// Of each token.
+  std::optional<std::size_t> own_copy_;
 };
 
 } // namespace penstock

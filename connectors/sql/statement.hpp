@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/row.hpp"
 #include "core/schema.hpp"
 
 #include <string>
@@ -13,10 +14,24 @@ struct statement {
   struct parameter {
     column_type type = column_type::text;
     std::string bytes;
+    bool is_lob = false;
+  };
+
+  /// One placeholder's values for many rows. They view the rows.
+  struct array {
+    column_type type = column_type::text;
+    bool is_lob = false;
+    std::vector<value> cells;
   };
 
   std::string text;
   std::vector<parameter> parameters;
+  /// In place of `parameters`, and all of one length.
+  std::vector<array> arrays;
+  /// Its transaction is to go on if it is refused, which some engines must prepare for.
+  bool may_be_refused = false;
+  /// It may be silent for hours, as when it builds an index.
+  bool may_take_long = false;
 
   statement& operator<<(std::string_view more) {
     text += more;

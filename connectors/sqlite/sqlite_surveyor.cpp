@@ -21,4 +21,11 @@ std::vector<std::string> sqlite_surveyor::weigh(const column&, const key_part& p
   return weights;
 }
 
+// SQLite keeps no statistics unless it is told to.
+inventory sqlite_surveyor::take_inventory() {
+  return ask_inventory(
+      "SELECT '', '', 0, 0 WHERE 0",
+      "SELECT '', name, type FROM sqlite_schema WHERE type IN ('view', 'trigger')");
+}
+
 } // namespace penstock
