@@ -159,6 +159,18 @@ struct sync_config {
   std::map<std::string, std::vector<std::string>> hooks;
 };
 
+/// `http`, and the keys that go with it.
+struct http_config {
+  std::string location;
+  /// To listen on. Port zero is any that is free.
+  std::string host;
+  std::uint16_t port = 0;
+  /// A secret. Empty if one is to be generated.
+  std::string token;
+  /// In lower case: what else a browser may call this machine.
+  std::vector<std::string> names;
+};
+
 struct job {
   std::string name;
   /// Absolute.
@@ -175,6 +187,7 @@ struct job {
   /// The same limits, for `copy`.
   verify_config copy;
   std::optional<sync_config> sync;
+  std::optional<http_config> http;
 
   [[nodiscard]] bool reads_kafka() const {
     return !streams.empty() && streams.front().files.empty();

@@ -246,6 +246,7 @@ run_status coordinator::status() const {
   return {.counts = books_.counts(),
           .rows_held = rows_held_,
           .blocked = trouble ? trouble->what : "",
+          .in_flight_bytes = books_.in_flight_bytes(),
           .ended = ended_,
           .failures = failures_,
           .statements = statements_,

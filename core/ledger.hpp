@@ -62,6 +62,7 @@ public:
   [[nodiscard]] const tally& counts() const { return counts_; }
 
   [[nodiscard]] bool has_credit() const { return in_flight_bytes_ < budget_bytes_; }
+  [[nodiscard]] std::int64_t in_flight_bytes() const { return in_flight_bytes_; }
   [[nodiscard]] bool idle() const { return in_flight_bytes_ == 0; }
   [[nodiscard]] std::size_t size() const { return partitions_.size(); }
 

@@ -16,6 +16,8 @@ struct run_status {
   std::int64_t rows_held = 0;
   /// What the target is waited for, if it is.
   std::string blocked;
+  /// Of the budget: what is read, and not yet settled.
+  std::int64_t in_flight_bytes = 0;
   bool ended = false;
   /// Once it has ended: why it did not do all that it was asked to.
   std::vector<diagnostic> failures;
