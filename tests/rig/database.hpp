@@ -16,9 +16,13 @@ using lines = std::vector<std::string>;
 [[nodiscard]] lines engines();
 /// The same, without SQLite.
 [[nodiscard]] lines server_engines();
+/// "postgresql", and "odbc", which is the same server through its ODBC driver.
+[[nodiscard]] lines postgresql_engines();
+/// All of these, and "portable": MySQL under the statements that TiDB and OceanBase get.
+[[nodiscard]] lines contract_engines();
 
 /// A new, empty database on a real engine. It is removed at the end of the scope, together with the
-/// records of the job that has its name.
+/// records of the job that has its name. On PostgreSQL it is a schema.
 class database {
 public:
   explicit database(const std::string& engine);
@@ -30,6 +34,7 @@ public:
   [[nodiscard]] const std::string& url() const { return url_; }
   [[nodiscard]] endpoint address() const;
   [[nodiscard]] bool is_sqlite() const { return url_.starts_with("sqlite:"); }
+  [[nodiscard]] bool is_postgresql() const { return url_.starts_with("postgresql:"); }
   /// How SQL names one of Penstock's own tables here.
   [[nodiscard]] std::string own(const std::string& table) const;
 
@@ -37,7 +42,7 @@ public:
   lines run(const std::string& sql);
   /// After the server was restarted.
   void reconnect() { session_ = connect(); }
-  /// Another session, in this database.
+  /// Another session, in this database. It never goes through ODBC.
   [[nodiscard]] std::unique_ptr<connection> connect() const;
 
 private:
