@@ -35,6 +35,7 @@ target_compile_definitions(formats_tests PRIVATE
                            PENSTOCK_FUZZ_SEEDS="${CMAKE_CURRENT_SOURCE_DIR}/fuzz/seeds")
 penstock_tests(connectors/file penstock_file)
 penstock_tests(connectors/kafka penstock_kafka PkgConfig::rdkafka)
+penstock_tests(connectors/oracle penstock_mysql penstock_oracle)
 penstock_tests(connectors/sql test_rig)
 penstock_tests(app test_rig penstock_state)
 add_dependencies(app_tests penstock)
