@@ -52,6 +52,9 @@ penstock_tests(producers test_rig)
 add_dependencies(producers_tests penstock)
 target_compile_definitions(producers_tests PRIVATE
     PENSTOCK_CANAL_DRIVER="${CMAKE_CURRENT_SOURCE_DIR}/producers/CanalMessages.java")
+penstock_tests(engines test_rig)
+add_dependencies(engines_tests penstock)
+target_compile_definitions(engines_tests PRIVATE PENSTOCK_ENGINES_DIR="${CMAKE_CURRENT_SOURCE_DIR}/engines")
 
 file(GLOB benchmark CONFIGURE_DEPENDS bench/*.cpp)
 add_executable(benchmark ${benchmark})
