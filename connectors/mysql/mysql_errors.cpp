@@ -11,12 +11,18 @@ namespace {
 std::optional<error_meaning> classify_for_tidb(int code) {
   switch (code) {
   case 8002: // A locking read met a write conflict.
+  case 8005: // Write conflict, within one server.
   case 8022: // The commit failed, and may be tried again.
   case 8028: // The schema has changed.
+  case 8055: // The snapshot has been collected.
   case 8229: // The transaction outlived its locks.
+  case 8252: // The resource group has used up its quota.
+  case 9006: // The snapshot has been collected.
   case 9007: // Write conflict.
+  case 9008: // Too many requests to TiKV.
     return error_meaning::busy;
   case 8027:                    // This server's schema is out of date.
+  case 8120:                    // PD gives no timestamp.
   case 9001:                    // PD timed out.
   case 9002:                    // TiKV timed out.
   case 9003:                    // TiKV is busy.
@@ -32,17 +38,24 @@ std::optional<error_meaning> classify_for_tidb(int code) {
 
 std::optional<error_meaning> classify_for_oceanbase(int code) {
   switch (code) {
-  case 4030: // The tenant is out of memory.
+  case 4013: // The tenant is out of memory.
+  case 4030: // The same, for rows that are yet to be flushed.
+  case 4138: // The snapshot has been collected.
   case 6002: // The transaction was rolled back.
-  case 6004: // A shared lock is in conflict.
   case 6005: // A row lock is in conflict.
   case 6235: // It cannot be serialised.
     return error_meaning::busy;
   case 4012: // A statement or a commit timed out.
   case 4038: // This replica no longer leads.
+  case 4209: // A partition has no leader.
+  case 4283: // The timestamp service is not ready.
+  case 4653: // A partition's place is not known.
+  case 4654: // Nor is its leader's.
   case 8001: // The server is starting.
   case 8002: // The server is stopping.
     return error_meaning::lost;
+  case 4031: // An unknown object, and not MySQL's idle client.
+    return error_meaning::fatal;
   default:
     return std::nullopt;
   }

@@ -12,10 +12,12 @@ constexpr auto tidb_settings = std::to_array<std::string_view>(
     {"tidb_txn_mode = 'pessimistic'", "tidb_constraint_check_in_place_pessimistic = 1",
      "tidb_idle_transaction_timeout = 20"});
 
-// In microseconds. By default a query may take only ten seconds.
+// Times are in microseconds. By default a query may take only ten seconds; the idle limit is the
+// lowest allowed. The limit on rows is signed, so MySQL's highest is out of range.
 constexpr auto oceanbase_settings = std::to_array<std::string_view>(
     {"ob_query_timeout = 120000000", "ob_trx_lock_timeout = 5000000",
-     "ob_trx_idle_timeout = 100000000", "ob_read_consistency = 'STRONG'"});
+     "ob_trx_idle_timeout = 100000000", "ob_read_consistency = 'STRONG'",
+     "sql_select_limit = 9223372036854775807"});
 
 } // namespace
 
