@@ -14,7 +14,14 @@ constexpr int default_port = 1521;
 /// A write has no other limit on waiting for a lock.
 constexpr std::chrono::seconds patience{120};
 
-std::string settings_for(const endpoint& address) {
+template <std::size_t Count>
+bool is_among(const std::array<int, Count>& codes, int code) {
+  return std::ranges::count(codes, code) > 0;
+}
+
+} // namespace
+
+std::string oracle_settings(const endpoint& address) {
   const bool is_ipv6 = address.host.find(':') != std::string::npos;
   std::string place = fmt::format("{}{}:{}/{}", address.tls ? "tcps://" : "",
                                   is_ipv6 ? "[" + address.host + "]" : address.host,
@@ -26,21 +33,15 @@ std::string settings_for(const endpoint& address) {
     throw failure{{address.location, "the URL or the password has a semicolon",
                    "nothing was changed",
                    "choose one without: Oracle's driver would end the value there"}};
-  return fmt::format("DRIVER={};DBQ={};UID={};PWD={}", odbc_braced(address.driver), place,
-                     address.user, address.password);
+  // Large objects and time limits are on. Failover is off: its new session would not be pinned.
+  return fmt::format("DRIVER={};DBQ={};UID={};PWD={};LOB=T;QTO=T;FEN=F",
+                     odbc_braced(address.driver), place, address.user, address.password);
 }
-
-template <std::size_t Count>
-bool is_among(const std::array<int, Count>& codes, int code) {
-  return std::ranges::count(codes, code) > 0;
-}
-
-} // namespace
 
 std::unique_ptr<sql_link> oracle_connection::connect() {
   std::unique_ptr<sql_link> link;
   try {
-    link = open_odbc_link(settings_for(address()), patience);
+    link = open_odbc_link(oracle_settings(address()), patience);
   } catch (const link_error& error) {
     require_odbc_driver(error, address().location);
     throw;
@@ -66,14 +67,17 @@ error_meaning oracle_connection::classify(const link_error& error) const {
 
 error_meaning classify_oracle_error(int code, std::string_view sql_state) {
   // The session has ended; the instance is starting, stopping or read-only; the listener is away.
-  constexpr std::array lost{18,    20,    28,    1012,  1033,  1034,  1089,  1090,  1092,
-                            2396,  3113,  3114,  3135,  12170, 12514, 12516, 12520, 12528,
-                            12537, 12541, 12543, 12545, 12571, 16000, 25402, 25408};
-  // NOWAIT, a deadlock, a cancelled call, an old snapshot, and WAIT.
-  constexpr std::array busy{54, 60, 1013, 1555, 30006};
-  // NULL; too large; no number or date; CHECK; a trigger's own error; no partition; no character.
-  constexpr std::array rejected{1400, 1407, 1426, 1438,  1461,  1722,  1839, 1841,
-                                1843, 1847, 2290, 12713, 12899, 14400, 14402};
+  constexpr std::array lost{18,    20,    22,    28,    31,    45,    378,   602,   603,
+                            609,   1012,  1033,  1034,  1041,  1043,  1089,  1090,  1092,
+                            1109,  2396,  3113,  3114,  3122,  3135,  12170, 12514, 12516,
+                            12518, 12519, 12520, 12528, 12537, 12541, 12543, 12545, 12547,
+                            12570, 12571, 16000, 25401, 25402, 25408};
+  // NOWAIT, a deadlock, a cancelled call, an old snapshot, a locked definition, and WAIT.
+  constexpr std::array busy{54, 60, 1013, 1555, 4020, 4021, 30006};
+  // NULL; too large; no number, date or interval; CHECK; no character; no partition.
+  constexpr std::array rejected{1400, 1407,  1426,  1438,  1461,  1722, 1830, 1839,
+                                1841, 1843,  1847,  1850,  1851,  1852, 1867, 1873,
+                                2290, 12713, 12899, 14300, 14400, 14402};
   constexpr std::array denied{1017, 1031, 1045, 28000, 28001};
   constexpr int first_of_a_trigger = 20'000;
   constexpr int last_of_a_trigger = 20'999;

@@ -18,6 +18,9 @@ private:
   [[nodiscard]] error_meaning classify(const link_error& error) const override;
 };
 
+/// The connection string. Throws `failure` if it cannot hold the address.
+[[nodiscard]] std::string oracle_settings(const endpoint& address);
+
 /// Takes the number after ORA-.
 [[nodiscard]] error_meaning classify_oracle_error(int code, std::string_view sql_state);
 

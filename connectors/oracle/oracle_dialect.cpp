@@ -1,7 +1,9 @@
 #include "connectors/oracle/oracle_dialect.hpp"
 
 #include "connectors/oracle/oracle_types.hpp"
+#include "connectors/sql/connection.hpp"
 #include "core/canonical.hpp"
+#include "core/fit.hpp"
 #include "core/text.hpp"
 
 #include <fmt/format.h>
@@ -37,9 +39,68 @@ wrapping conversion(const column& of) {
                                     : wrapping{"TO_TIMESTAMP(", ", 'YYYY-MM-DD HH24:MI:SS.FF')"};
   case timestamp:
     return {"FROM_TZ(TO_TIMESTAMP(", ", 'YYYY-MM-DD HH24:MI:SS.FF'), '+00:00')"};
-  default: // A bound text does not equal the same with its padding.
-    return of.padded ? wrapping{"CAST(", " AS " + oracle_type_name(of) + ")"} : wrapping{};
+  default:
+    return {};
   }
+}
+
+/// Only a CHAR equals the same text with padding. CAST cuts silently, so it takes the widest.
+wrapping comparison(const column& of) {
+  if (!of.padded)
+    return {};
+  return {"CAST(", of.native_type == "NCHAR" ? " AS NCHAR(1000))" : " AS CHAR(2000 BYTE))"};
+}
+
+/// The text that a placeholder takes for a value.
+std::string_view bound_form(const column& of, std::string_view bytes) {
+  if (bytes.empty() && (is_own_text(of) || of.padded))
+    return blank;
+  if (of.type == real && bytes.ends_with("Infinity"))
+    return bytes.starts_with('-') ? "-INF" : "INF";
+  return bytes;
+}
+
+void refuse_if_altered(const column& of, std::string_view bytes) {
+  const auto reason = altered_by_oracle(of, bytes);
+  if (!reason)
+    return;
+  const std::string what = fmt::format("the value of {} {}", of.name, *reason);
+  throw refused_statement{
+      {.what = what, .effect = "the row is not written", .fix = "correct the value at the source"},
+      {hold_reason::rejected, what}};
+}
+
+/// Unlike text in TO_NUMBER, it means the same in every session, which a default must.
+std::optional<std::string> numeral(const column& of, std::string_view bytes) {
+  if (!of.holds_number() || !plain_decimal(bytes))
+    return std::nullopt;
+  if (of.type != real)
+    return std::string{bytes};
+  return fmt::format("{}{}", bytes, of.width == 32 ? 'f' : 'd');
+}
+
+/// The stream has the source's names, and `schema create` has put the table's in capitals.
+std::vector<std::string> column_addition(const dialect& speech, const alteration& step) {
+  column_spec spec = step.columns.at(0);
+  spec.shape.name = ascii_upper(spec.shape.name);
+  if (std::string scratch; spec.default_value) { // Existing rows would get something else.
+    const column stored = speech.stored_as(spec.shape);
+    const value given = canonical(stored, value{*spec.default_value}, scratch);
+    if (misfit(stored, given) || altered_by_oracle(stored, given.bytes()))
+      return {};
+  }
+  return {
+      fmt::format("ALTER TABLE {} ADD ({})", speech.name_of(step.table), speech.definition(spec))};
+}
+
+std::string key_addition(const dialect& speech, const table_name& of, const key_spec& key) {
+  std::vector<std::string> names;
+  names.reserve(key.parts.size());
+  for (const key_spec::part& part : key.parts)
+    names.push_back(speech.quote(ascii_upper(part.column)));
+  return fmt::format("CREATE UNIQUE INDEX {} ON {} ({})",
+                     speech.index_name(of, ascii_upper(key.name)), speech.name_of(of),
+                     fmt::join(names, ", "));
 }
 
 /// Runs DDL, and passes over the error that says that it has been run before.
@@ -57,10 +118,11 @@ public:
   }
 
   void append_value(statement& sql, const column& of, std::string_view bytes) const override {
+    if (sql.may_be_refused) // A delete would take the row that has the altered key.
+      refuse_if_altered(of, bytes);
     const wrapping around = conversion(of);
     sql << around.before << "?" << around.after;
-    sql.parameters.push_back(
-        {of.type, std::string{bytes.empty() && is_own_text(of) ? blank : bytes}, is_large(of)});
+    sql.parameters.push_back({of.type, std::string{bound_form(of, bytes)}, is_large(of)});
   }
 
   [[nodiscard]] value restore(const column& of, value read) const override {
@@ -70,12 +132,16 @@ public:
   [[nodiscard]] std::string literal(const column& of, std::string_view bytes) const override {
     if (of.holds_bytes())
       return "HEXTORAW('" + to_hex(bytes) + "')";
+    refuse_if_altered(of, bytes);
+    if (auto number = numeral(of, bytes))
+      return std::move(*number);
     const wrapping around = conversion(of);
-    return around.before +
-           (is_plain_text(bytes)
-                ? oracle_literal(bytes)
-                : "UTL_I18N.RAW_TO_CHAR(HEXTORAW('" + to_hex(bytes) + "'), 'AL32UTF8')") +
-           around.after;
+    if (is_plain_text(bytes))
+      return around.before + oracle_literal(bound_form(of, bytes)) + around.after;
+    const std::string decoded =
+        fmt::format("UTL_I18N.RAW_TO_CHAR(HEXTORAW('{}'), 'AL32UTF8')", to_hex(bytes));
+    return of.padded ? fmt::format("CAST({} AS CHAR({} CHAR))", decoded, of.width)
+                     : around.before + decoded + around.after;
   }
 
   [[nodiscard]] std::string same_bytes(const std::string& name,
@@ -100,12 +166,14 @@ public:
                                                          : ", 'SYYYY-MM-DD HH24:MI:SS.FF9'))"};
     case timestamp:
       return {"LTRIM(TO_CHAR(SYS_EXTRACT_UTC(", "), 'SYYYY-MM-DD HH24:MI:SS.FF9'))"};
-    default:
-      return {};
+    default: // The driver has no type for an interval.
+      return of.native_type.starts_with("INTERVAL") ? wrapping{"TO_CHAR(", ")"} : wrapping{};
     }
   }
 
-  [[nodiscard]] wrapping comparable(const column&, const key_part&) const override { return {}; }
+  [[nodiscard]] wrapping comparable(const column& of, const key_part&) const override {
+    return comparison(of);
+  }
   [[nodiscard]] std::string keyed(const table& target) const override {
     return name_of(target.name);
   }
@@ -143,8 +211,11 @@ public:
       values.push_back(is_large(slot) ? "?" : "s." + quote(slot.name));
       if (!is_large(slot))
         given.push_back(fmt::format("{}?{} AS {}", around.before, around.after, quote(slot.name)));
-      (target.key().has_column(index) ? matches : settings)
-          .push_back(fmt::format("t.{} = {}", quote(slot.name), values.back()));
+      const bool is_key = target.key().has_column(index);
+      const wrapping alike = is_key ? comparison(slot) : wrapping{};
+      (is_key ? matches : settings)
+          .push_back(fmt::format("t.{} = {}{}{}", quote(slot.name), alike.before, values.back(),
+                                 alike.after));
     }
     sql << fmt::format("MERGE INTO {} t USING (SELECT {} FROM DUAL) s ON ({})",
                        name_of(target.name), fmt::join(given, ", "), fmt::join(matches, " AND "));
@@ -155,9 +226,13 @@ public:
 
     bound.insert(bound.end(), large.begin(), large.end());
     const std::size_t taken = bind_arrays(sql, target, bound, images);
-    for (std::size_t at = 0; at < bound.size() && target.is_own; ++at) {
-      sql.arrays[at].is_lob = is_large(target.columns[bound[at]]);
-      std::ranges::replace(sql.arrays[at].cells, value{""}, value{blank});
+    for (std::size_t at = 0; at < bound.size(); ++at) {
+      const column& slot = target.columns[bound[at]];
+      sql.arrays[at].is_lob = is_large(slot);
+      for (value& cell : sql.arrays[at].cells) {
+        refuse_if_altered(slot, cell.bytes());
+        cell = cell.is_present() ? value{bound_form(slot, cell.bytes())} : cell;
+      }
     }
     return taken;
   }
@@ -178,8 +253,10 @@ public:
   }
 
   [[nodiscard]] std::string_view clock() const override {
-    return "SELECT TO_CHAR(ROUND((CAST(SYS_EXTRACT_UTC(SYSTIMESTAMP) AS DATE) - DATE '1970-01-01') "
-           "* 86400) * 1000 + TO_NUMBER(TO_CHAR(SYSTIMESTAMP, 'FF3')), 'TM9') FROM DUAL";
+    return "SELECT TO_CHAR(FLOOR(1000 * (EXTRACT(SECOND FROM age) + 60 * (EXTRACT(MINUTE FROM age) "
+           "+ "
+           "60 * (EXTRACT(HOUR FROM age) + 24 * EXTRACT(DAY FROM age))))), 'TM9') FROM (SELECT "
+           "SYS_EXTRACT_UTC(SYSTIMESTAMP) - TIMESTAMP '1970-01-01 00:00:00' AS age FROM DUAL)";
   }
 
   [[nodiscard]] std::vector<std::string> creation(const table& own) const override {
@@ -215,10 +292,12 @@ public:
 
   /// A schema is a user, here one that cannot log in.
   [[nodiscard]] std::string database_creation(const std::string& name) const override {
+    constexpr int made_by_another_node = 1920;
     return fmt::format(
         "DECLARE n NUMBER; BEGIN SELECT COUNT(*) INTO n FROM all_users WHERE username = {}; IF n = "
-        "0 THEN EXECUTE IMMEDIATE {}; EXECUTE IMMEDIATE {}; END IF; END;",
-        oracle_literal(name), oracle_literal("CREATE USER " + quote(name) + " NO AUTHENTICATION"),
+        "0 THEN {} EXECUTE IMMEDIATE {}; END IF; END;",
+        oracle_literal(name),
+        unless_done("CREATE USER " + quote(name) + " NO AUTHENTICATION", made_by_another_node),
         oracle_literal("GRANT UNLIMITED TABLESPACE TO " + quote(name)));
   }
 
@@ -235,16 +314,17 @@ public:
     return name_of({of.database, key_name(of, name)});
   }
 
-  /// A table from the stream would get its names in the source's case, which `schema create` mends.
+  /// A table from the stream would get its names in the source's case, so it is made by hand.
   [[nodiscard]] std::optional<std::vector<std::string>>
   own_alteration(const alteration& step) const override {
     using enum alteration::kind;
-    if (step.sort == add_column) {
-      column_spec spec = step.columns.at(0);
-      spec.shape.name = ascii_upper(spec.shape.name);
-      return std::vector{
-          fmt::format("ALTER TABLE {} ADD ({})", name_of(step.table), definition(spec))};
-    }
+    if (step.sort == add_column)
+      return column_addition(*this, step);
+    if (step.sort == add_key && !step.keys.at(0).primary)
+      return std::vector{key_addition(*this, step.table, step.keys.at(0))};
+    if (step.sort == rename_column)
+      return std::vector{fmt::format("ALTER TABLE {} RENAME COLUMN {} TO {}", name_of(step.table),
+                                     quote(step.name), quote(ascii_upper(step.new_name)))};
     const bool is_by_hand = step.sort == create_table || step.sort == rename_table;
     return is_by_hand ? std::optional{std::vector<std::string>{}} : std::nullopt;
   }

@@ -17,11 +17,6 @@ table_name name_in(const row& found) {
   return {std::string{found[0].bytes()}, std::string{found[1].bytes()}};
 }
 
-constexpr std::string_view tables_query = R"(
-SELECT t.owner, t.table_name FROM all_tables t JOIN all_users u ON u.username = t.owner
-WHERE u.oracle_maintained = 'N' AND t.temporary = 'N' AND t.nested = 'NO' AND t.secondary = 'N'
-  AND t.dropped = 'NO' AND (t.iot_type IS NULL OR t.iot_type = 'IOT'))";
-
 constexpr std::string_view columns_query = R"(
 SELECT owner, table_name, column_name, data_type,
   CASE WHEN data_type = 'RAW' THEN data_length ELSE NVL(data_precision, char_length) END,
@@ -61,7 +56,8 @@ column read_column(const row& facts) {
   const std::string_view shown = facts[default_at].bytes();
   slot.name = facts[name_at].bytes();
   slot.nullable = facts[nullable_at].bytes() == "Y";
-  slot.generated = facts[virtual_at].bytes() == "YES";
+  // An XMLTYPE is shown as virtual too, but has no formula.
+  slot.generated = facts[virtual_at].bytes() == "YES" && !shown.empty();
   slot.auto_increment = facts[identity_at].bytes() == "YES" ||
                         ascii_lower(shown).find("nextval") != std::string::npos;
   if (slot.auto_increment || slot.generated || shown.empty())
@@ -108,13 +104,23 @@ constexpr auto obstacles = std::to_array<obstacle>({
         WHERE data_scale < 0 OR data_type = 'FLOAT' AND data_precision < 126)",
      "the column", "the server would round its values",
      "make it a NUMBER whose scale is not negative"},
+    {R"(SELECT c.owner, c.table_name, c.column_name FROM all_tab_columns c
+        WHERE c.collation NOT IN ('USING_NLS_COMP', 'USING_NLS_SORT', 'BINARY') AND EXISTS (
+          SELECT 1 FROM all_cons_columns k WHERE k.owner = c.owner AND k.table_name = c.table_name
+            AND k.column_name = c.column_name AND k.position IS NOT NULL))",
+     "a collation on the key column", "a write or a delete of 'abc' would reach the row of 'ABC'",
+     "give it COLLATE BINARY"},
+    {R"(SELECT owner, table_name, UPPER(column_name) FROM all_tab_columns
+        GROUP BY owner, table_name, UPPER(column_name) HAVING COUNT(*) > 1)",
+     "several columns that are called", "only one of them would get its values",
+     "rename one, so that they differ in more than letter case"},
 });
 
 } // namespace
 
 std::vector<table_name> list_oracle_tables(connection& session) {
   std::vector<table_name> names;
-  for (const row& found : session.run({std::string{tables_query}}))
+  for (const row& found : session.run({std::string{oracle_tables_query}}))
     names.push_back(name_in(found));
   return names;
 }
@@ -163,6 +169,16 @@ std::vector<diagnostic> check_oracle(connection& session, std::span<const table*
                                                 kind.what, found[2].bytes()),
                             .effect = kind.effect,
                             .fix = kind.fix});
+
+  for (const table* target : written)
+    for (const column& slot : target->columns)
+      if (slot.form == refinement::opaque && !slot.generated)
+        problems.push_back(
+            {.what = fmt::format("table {} has the column {} of type {}", to_string(target->name),
+                                 slot.name, slot.native_type),
+             .effect = "it is written as text, which the server may round, respell or refuse",
+             .fix = "make it VARCHAR2 or CLOB, or compare it with `penstock verify`",
+             .level = severity::warning});
 
   const auto charset = session.run(
       {"SELECT value FROM nls_database_parameters WHERE parameter = 'NLS_CHARACTERSET'"});

@@ -16,7 +16,7 @@
 namespace penstock {
 namespace {
 
-/// A right is on one table, so a loop finds those that the globs match.
+/// A right is on one table, so a loop finds those that the globs match. An owner needs none.
 std::string grant_for(const permission& needed, const std::string& user) {
   const auto like = [](const std::string& glob) {
     return oracle_literal(absl::StrReplaceAll(
@@ -27,9 +27,10 @@ std::string grant_for(const permission& needed, const std::string& user) {
   constexpr std::array rights{"SELECT", "SELECT, INSERT, UPDATE, DELETE",
                               "SELECT, INSERT, UPDATE, DELETE, ALTER"};
   return fmt::format(
-      R"(BEGIN FOR t IN (SELECT owner, table_name FROM all_tables WHERE UPPER(owner) LIKE {} AND UPPER(table_name) LIKE {}) LOOP )"
+      R"(BEGIN FOR t IN (SELECT owner, table_name FROM ({}) WHERE owner <> {} AND UPPER(owner) LIKE {} AND UPPER(table_name) LIKE {}) LOOP )"
       R"(EXECUTE IMMEDIATE 'GRANT {} ON "' || t.owner || '"."' || t.table_name || {}; END LOOP; END;)",
-      like(needed.on.database), like(needed.on.table),
+      absl::StrReplaceAll(std::string{oracle_tables_query}, {{"\n", " "}}),
+      oracle_literal(ascii_upper(user)), like(needed.on.database), like(needed.on.table),
       rights.at(static_cast<std::size_t>(needed.up_to)),
       oracle_literal("\" TO " + oracle_dialect().quote(ascii_upper(user))));
 }

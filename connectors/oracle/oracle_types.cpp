@@ -12,6 +12,8 @@ namespace {
 using enum column_type;
 
 constexpr std::size_t most_digits = 38;
+/// The smallest NUMBER is 1e-130.
+constexpr std::size_t most_places = 130;
 /// Of VARCHAR2's 4,000 bytes, a character may take four.
 constexpr std::size_t longest_text = 1000;
 constexpr std::size_t longest_raw = 2000;
@@ -23,6 +25,12 @@ oracle_type whole_number(std::size_t bits) {
           static_cast<std::size_t>(
               std::ceil(static_cast<double>(bits == 0 ? 64 : bits) * std::log10(2))),
           0};
+}
+
+/// Another engine has no such names for these types, and keeps an empty value.
+bool is_oracles(const column& shape) {
+  const column named = oracle_column({shape.native_type});
+  return shape.empty_is_null || (named.form == refinement::none && named.type == shape.type);
 }
 
 oracle_type type_for(const column& of) {
@@ -77,7 +85,9 @@ column oracle_column(const oracle_type& type) {
       {"NCHAR", {.padded = true}},
       {"CLOB", {.is_lob = true}},
       {"NCLOB", {.is_lob = true}},
+      {"LONG", {.is_lob = true}},
       {"RAW", {.type = binary}},
+      {"LONG RAW", {.type = binary, .is_lob = true}},
       {"BLOB", {.type = binary, .is_lob = true}},
       {"DATE", {.type = datetime, .scale = 0}},
       {"TIMESTAMP", {.type = datetime}},
@@ -100,17 +110,28 @@ column oracle_column(const oracle_type& type) {
     made.width = type.size;
   }
   made.is_strict = made.holds_day();
-  made.empty_is_null = made.type == text || made.holds_bytes();
+  // CHAR keeps empty text as its padding.
+  made.empty_is_null = (made.type == text && !made.padded) || made.holds_bytes();
   made.native_type = std::move(name);
   return made;
 }
 
 column stored_in_oracle(const column& shape) {
-  if (shape.empty_is_null || shape.native_type == "DATE")
+  if (is_oracles(shape))
     return shape;
   column made = oracle_column(type_for(shape));
   made.name = shape.name;
   return made;
+}
+
+std::optional<std::string_view> altered_by_oracle(const column& of, std::string_view bytes) {
+  // TO_DATE gives 15 October for each of them.
+  if (of.holds_day() && bytes >= "1582-10-05" && bytes < "1582-10-15")
+    return "is one of the ten days of October 1582 that Oracle's calendar lacks";
+  if (const auto point = bytes.find('.'); of.type == decimal && point != std::string_view::npos &&
+                                          bytes.size() - point - 1 > most_places)
+    return "is nearer to zero than a NUMBER keeps exactly";
+  return std::nullopt;
 }
 
 std::string oracle_type_name(const column& of) {

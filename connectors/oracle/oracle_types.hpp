@@ -18,6 +18,11 @@ struct oracle_type {
 /// As `dialect::stored_as`. A column of Oracle's own stays as it is.
 [[nodiscard]] column stored_in_oracle(const column& shape);
 
+/// Why the server would store another value and say nothing, though this canonical one fits the
+/// column. It continues "the value of X".
+[[nodiscard]] std::optional<std::string_view> altered_by_oracle(const column& of,
+                                                                std::string_view bytes);
+
 /// Of a column that one of those gave, as a definition takes it.
 [[nodiscard]] std::string oracle_type_name(const column& of);
 

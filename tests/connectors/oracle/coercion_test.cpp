@@ -33,6 +33,7 @@ TEST_CASE("an empty value is held, unless the job says what becomes of it") {
 }
 
 TEST_CASE("a column that keeps empty text gets it") {
+  CHECK(outcome({null_empties}, oracle_column({"CHAR", 3}), "").empty());
   CHECK(outcome({null_empties}, of_mysql("c", "text"), "").empty());
 }
 
