@@ -17,7 +17,7 @@ penstock_folder(core PUBLIC fmt::fmt absl::flat_hash_map absl::flat_hash_set
                              nlohmann_json::nlohmann_json ZLIB::ZLIB OpenSSL::Crypto)
 penstock_folder(config PUBLIC penstock_core
                        PRIVATE PkgConfig::toml PkgConfig::uriparser PkgConfig::edlib PkgConfig::xxhash absl::strings
-                               absl::time)
+                               absl::time nlohmann_json::nlohmann_json)
 penstock_folder(state PUBLIC penstock_core PRIVATE PkgConfig::rocksdb PkgConfig::xxhash)
 
 set(format_libraries simdjson::simdjson nlohmann_json::nlohmann_json PkgConfig::avro PkgConfig::gmp
@@ -56,11 +56,17 @@ if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
   target_link_libraries(penstock_actors PUBLIC PkgConfig::jemalloc)
 endif()
 
-file(GLOB commands CONFIGURE_DEPENDS app/*.cpp)
-add_executable(penstock ${commands})
+file(GLOB web_files CONFIGURE_DEPENDS app/console/web/*)
+add_custom_command(OUTPUT web_files.cpp DEPENDS ${web_files} cmake/embed.cmake
+                   COMMAND ${CMAKE_COMMAND} -DFOLDER=${PROJECT_SOURCE_DIR}/app/console/web
+                           -DOUTPUT=web_files.cpp -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake VERBATIM)
+
+file(GLOB commands CONFIGURE_DEPENDS app/*.cpp app/console/*.cpp)
+add_executable(penstock ${commands} web_files.cpp)
 target_compile_definitions(penstock PRIVATE PENSTOCK_VERSION="${PROJECT_VERSION}")
 target_link_libraries(penstock PRIVATE penstock_actors penstock_migration CLI11::CLI11
-                                       nlohmann_json::nlohmann_json absl::time spdlog::spdlog)
+                                       nlohmann_json::nlohmann_json absl::time spdlog::spdlog
+                                       OpenSSL::Crypto PkgConfig::httplib PkgConfig::prometheus)
 
 if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=thread")
   target_sources(penstock PRIVATE tests/tsan/c11_threads.cpp)

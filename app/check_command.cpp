@@ -85,7 +85,7 @@ std::vector<std::string> other_unique_keys(const table& bound) {
 } // namespace
 
 exit_status check_command(const invocation& call) {
-  preflight job{call.job_file};
+  preflight job{call};
   job.check_everything();
   check_continuity(job);
   check_offsets(job);
@@ -98,7 +98,7 @@ exit_status check_command(const invocation& call) {
     if (job.passed())
       job.attempt({}, [&] { check_against_sources(*job.plan, *each.tables); });
   if (job.plan && job.plan->sync && !job.plan->sync->reverse.empty())
-    std::ranges::move(preflight{job.plan->sync->reverse}.problems,
+    std::ranges::move(preflight{{job.plan->sync->reverse}}.problems,
                       std::back_inserter(job.problems));
   job.probe_markers();
   print_problems(job.problems);

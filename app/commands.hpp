@@ -20,6 +20,8 @@ enum class exit_status : std::uint8_t {
 struct invocation {
   std::filesystem::path job_file;
   bool json = false;
+  /// What to take for the file's contents, if not those.
+  std::optional<std::string> text;
 };
 
 struct run_options {
@@ -27,6 +29,21 @@ struct run_options {
   bool dry_run = false;
   bool sources_down = false;
   std::vector<std::string> skips;
+  /// In place of the job's `http`. It may be "off".
+  std::string http;
+};
+
+/// Each but the first two may be empty.
+struct init_options {
+  std::string source;
+  std::string target;
+  std::string brokers;
+  std::vector<std::string> properties;
+  std::vector<std::string> topics;
+  std::vector<std::string> databases;
+  std::string format;
+  std::string time_zone;
+  std::string name;
 };
 
 /// One of the first five is set.
@@ -103,9 +120,14 @@ struct held_selection {
   std::string table;
   /// Each is the start of an id.
   std::vector<std::string> ids;
+  /// Nothing to list all.
+  std::optional<std::int64_t> limit;
 };
 
-[[nodiscard]] exit_status run_command(const invocation& call, const run_options& options);
+[[nodiscard]] exit_status run_command(const invocation& given, const run_options& options);
+[[nodiscard]] exit_status init_command(const invocation& call, const init_options& options);
+[[nodiscard]] exit_status discover_command(const invocation& call);
+[[nodiscard]] exit_status console_command(const invocation& call, const std::string& http);
 [[nodiscard]] exit_status check_command(const invocation& call);
 [[nodiscard]] exit_status grants_command(const invocation& call);
 [[nodiscard]] exit_status conformance_command(const invocation& call);

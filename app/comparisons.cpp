@@ -71,7 +71,7 @@ std::shared_ptr<const catalog> bind(const job_target& each, comparisons::purpose
 } // namespace
 
 comparisons::comparisons(const invocation& call, const verify_options& options, purpose aim)
-    : job{call.job_file}, extent{extent_of(options)} {
+    : job{call}, extent{extent_of(options)} {
   const pace time{minder_.stop_token(), options.timeout
                                             ? std::optional{pace::clock::now() + *options.timeout}
                                             : std::nullopt};

@@ -76,7 +76,7 @@ void try_target(preflight& job, const job_target& on, const std::stop_token& sto
 
 exit_status conformance_command(const invocation& call) {
   attendant minder;
-  preflight job{call.job_file};
+  preflight job{call};
   job.reach_targets();
   if (!job.passed())
     return give_up(call, job.problems);

@@ -168,7 +168,7 @@ exit_status report(const invocation& call, const preflight& job, std::list<targe
 
 exit_status copy_command(const invocation& call, const copy_options& options) {
   attendant minder;
-  preflight job{call.job_file};
+  preflight job{call};
   job.choose_target(options.target);
   std::list<target_copy> copies;
   if (job.passed())

@@ -1,6 +1,5 @@
-#include "app/commands.hpp"
-
 #include "app/attendant.hpp"
+#include "app/commands.hpp"
 #include "app/pair_crew.hpp"
 #include "app/report.hpp"
 #include "core/move_plan.hpp"
@@ -95,7 +94,7 @@ std::set<std::string> choose_units(job_pair& jobs, const table_choice& only) {
 class cutover {
 public:
   cutover(const invocation& call, const cutover_options& options, const std::stop_token& stop)
-      : options_{&options}, jobs_{std::make_shared<job_pair>(call.job_file)}, crew_{jobs_, stop},
+      : options_{&options}, jobs_{std::make_shared<job_pair>(call)}, crew_{jobs_, stop},
         trail_{crew_.read_trail()}, steps_{crew_, trail_.empty() ? move_entry{} : trail_.back()},
         to_{options.rollback ? sync_side::old_side : sync_side::new_side} {}
 

@@ -10,7 +10,7 @@
 namespace penstock {
 
 exit_status grants_command(const invocation& call) {
-  preflight job{call.job_file};
+  preflight job{call};
   if (!job.passed())
     return give_up(call, job.problems);
   json listed = json::array();

@@ -20,6 +20,7 @@ using held_visitor = std::function<void(const job_target&, const held_entry&)>;
 
 /// A page at a time, so that any number of rows fits in memory.
 void for_each_held(const job_target& each, const held_selection& which, const held_visitor& visit) {
+  std::int64_t visited = 0;
   for (const auto& [name, count] : each.count_held()) {
     if (!selects(which, name))
       continue;
@@ -27,8 +28,11 @@ void for_each_held(const job_target& each, const held_selection& which, const he
          page = each.link->list_held(name, page.back().id)) {
       for (const held_entry& held : page) {
         const auto names_it = [&](const std::string& id) { return held.id.starts_with(id); };
-        if (which.ids.empty() || std::ranges::any_of(which.ids, names_it))
-          visit(each, held);
+        if (!which.ids.empty() && std::ranges::none_of(which.ids, names_it))
+          continue;
+        if (visited++ == which.limit)
+          return;
+        visit(each, held);
       }
     }
   }
@@ -84,7 +88,7 @@ exit_status status_for(std::int64_t rows_held) {
 } // namespace
 
 exit_status held_list_command(const invocation& call, const held_selection& which) {
-  preflight job{call.job_file};
+  preflight job{call};
   job.choose_target(which.target);
   job.reach_targets();
   if (!job.passed())
@@ -113,7 +117,7 @@ exit_status held_list_command(const invocation& call, const held_selection& whic
 }
 
 exit_status held_retry_command(const invocation& call) {
-  preflight job{call.job_file};
+  preflight job{call};
   job.reach_targets();
   job.bind_tables();
   if (!job.passed())
@@ -135,7 +139,7 @@ exit_status held_retry_command(const invocation& call) {
 }
 
 exit_status held_drop_command(const invocation& call, const held_selection& which, bool apply) {
-  preflight job{call.job_file};
+  preflight job{call};
   job.choose_target(which.target);
   job.reach_targets();
   if (!job.passed())

@@ -1,14 +1,13 @@
 #include "app/commands.hpp"
 #include "app/message_display.hpp"
 #include "app/preflight.hpp"
+#include "connectors/partition_reader.hpp"
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
 namespace penstock {
 namespace {
-
-constexpr std::chrono::seconds patience_for_messages{30};
 
 extent_map select_partitions(preflight& job, const inspect_options& options) {
   extent_map chosen = *job.extents;
@@ -45,33 +44,10 @@ void read_file_instead(job& plan, const std::filesystem::path& file) {
     stream.sources = {{"*", stream.sources.begin()->second}};
 }
 
-/// Calls `visit` for each message until it returns false. Throws `failure`.
-template <class Visit>
-void read_partition(source& input, reading wanted, Visit visit) {
-  const claim_ptr owner = wanted.owner;
-  input.read({std::move(wanted)});
-  auto deadline = std::chrono::steady_clock::now() + patience_for_messages;
-  for (bool goes_on = true; goes_on;) {
-    if (std::chrono::steady_clock::now() > deadline)
-      throw failure{{.where = to_string(owner->partition),
-                     .what = fmt::format("no message came for {} s", patience_for_messages.count()),
-                     .fix = "check the brokers"}};
-    for (const parcel& arrival : input.poll(true, std::chrono::milliseconds{100}).parcels) {
-      for (const parcel::message& entry : arrival.messages)
-        goes_on = goes_on && visit(entry.at, entry.payload);
-      if (goes_on && arrival.problem)
-        throw failure{*arrival.problem};
-      goes_on = goes_on && !arrival.at_end;
-      deadline = std::chrono::steady_clock::now() + patience_for_messages;
-    }
-  }
-  input.stop_reading(owner);
-}
-
 } // namespace
 
 exit_status inspect_command(const invocation& call, const inspect_options& options) {
-  preflight job{call.job_file};
+  preflight job{call};
   if (job.plan && !job.plan->streams.empty() && !options.file.empty())
     read_file_instead(*job.plan, options.file);
   job.reach_stream();

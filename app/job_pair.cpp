@@ -29,14 +29,15 @@ void require_among(const std::vector<endpoint>& some, const std::vector<endpoint
 
 } // namespace
 
-job_pair::job_pair(const std::filesystem::path& job_file)
-    : folder_{std::filesystem::absolute(job_file).parent_path()} {
-  const preflight& forward = jobs_.try_emplace(sync_side::old_side, job_file).first->second;
+job_pair::job_pair(const invocation& call)
+    : folder_{std::filesystem::absolute(call.job_file).parent_path()} {
+  const preflight& forward = jobs_.try_emplace(sync_side::old_side, call).first->second;
   require_no_errors(forward.problems);
   if (!forward.plan->sync || terms().role.side != sync_side::old_side)
-    refuse(job_file.string(), "this is not the forward job of a pair",
+    refuse(call.job_file.string(), "this is not the forward job of a pair",
            R"(give the job file that has reverse = "FILE" under [sync], also for a rollback)");
-  require_no_errors(jobs_.try_emplace(sync_side::new_side, terms().reverse).first->second.problems);
+  require_no_errors(
+      jobs_.try_emplace(sync_side::new_side, invocation{terms().reverse}).first->second.problems);
   check_settings();
 }
 

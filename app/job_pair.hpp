@@ -14,7 +14,7 @@ namespace penstock {
 class job_pair {
 public:
   /// Takes the forward job's file, and reads both. It connects to nothing.
-  explicit job_pair(const std::filesystem::path& job_file);
+  explicit job_pair(const invocation& call);
 
   /// The one that has this side as its sources.
   [[nodiscard]] const job& plan_of(sync_side side) const { return *jobs_.at(side).plan; }

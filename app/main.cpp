@@ -1,9 +1,12 @@
 #include "app/commands.hpp"
+#include "app/log.hpp"
 #include "app/report.hpp"
-#include "app/terminal.hpp"
+#include "app/usage.hpp"
 #include "config/duration.hpp"
+#include "config/job_file.hpp"
 
 #include <CLI/CLI.hpp>
+#include <fmt/core.h>
 #include <sys/stat.h>
 
 #include <csignal>
@@ -19,9 +22,7 @@ public:
   command_line() {
     app_.require_subcommand(1);
     app_.set_version_flag("--version", "penstock " PENSTOCK_VERSION);
-    app_.footer(
-        "Exit status: 0 done, or equal; 1 rows are held or differ; 2 bad usage, job file or "
-        "preflight; 3 failed, or inconclusive.");
+    add_beginnings();
     add_run();
     add_check();
     add(app_, "status", "Show how the job and its nodes stand, with lag and held rows",
@@ -34,6 +35,8 @@ public:
     add_rewind();
     add_inspect();
     add_held();
+    add_references();
+    describe(app_, "");
   }
 
   exit_status execute(int count, char** arguments) {
@@ -42,9 +45,11 @@ public:
     } catch (const CLI::ParseError& usage) {
       return app_.exit(usage) == 0 ? exit_status::done : exit_status::refused;
     }
-    start_log(verbose_);
+    start_log(verbose_, log_format_ == "json" ? log_format::json : log_format::text);
     diagnostic problem{.effect = "the command did not finish", .fix = "run it again"};
     try {
+      if (reads_stdin_)
+        call_.text = read_small_file("/dev/stdin");
       return chosen_();
     } catch (const failure& known) {
       problem = known.problem();
@@ -61,8 +66,95 @@ private:
     added.add_option("job", call_.job_file, "The job file")->required()->type_name("FILE");
     added.add_flag("--json", call_.json, "Print the result as one JSON object");
     added.add_flag("--verbose", verbose_, "Log more");
+    added.add_option("--log-format", log_format_, "Of standard error")
+        ->check(CLI::IsMember({"text", "json"}));
+    added.add_flag("--stdin", reads_stdin_, "Take the job file's text from standard input");
     added.callback([this, command] { chosen_ = command; });
     return added;
+  }
+
+  /// Gives each command its example, and lists them all.
+  void describe(CLI::App& command, const std::string& path) { // NOLINT(misc-no-recursion)
+    command.footer(
+        fmt::format("Example:\n  {}\n\nExit status: {}", example_of(path), exit_statuses));
+    command_sheet sheet{path, command.get_description()};
+    std::vector<CLI::App*> below;
+    std::vector<CLI::App*> groups{&command};
+    for (CLI::App* each : command.get_subcommands([](const CLI::App*) { return true; }))
+      (each->get_name().empty() ? groups : below).push_back(each);
+    for (CLI::App* group : groups) {
+      for (const CLI::Option* option : group->get_options()) {
+        sheet.takes_job = sheet.takes_job || option->get_name() == "job";
+        if (!option->get_lnames().empty() && (group == &command || option != group->get_help_ptr()))
+          sheet.options.push_back(
+              {"--" + option->get_lnames().front(),
+               option->get_items_expected_max() == 0 ? "" : option->get_type_name(),
+               option->get_description()});
+      }
+    }
+    sheets_.push_back(std::move(sheet));
+    for (CLI::App* each : below)
+      describe(*each, path.empty() ? each->get_name() : path + " " + each->get_name());
+  }
+
+  void add_references() {
+    const auto add_printer = [this](const char* name, const char* purpose,
+                                    const std::function<std::string()>& text) {
+      return app_.add_subcommand(name, purpose)->callback([this, text] {
+        chosen_ = [text] {
+          fmt::print("{}", text());
+          return exit_status::done;
+        };
+      });
+    };
+    add_printer("completion", "Print a script that has a shell complete these commands",
+                [this] { return completion_script(sheets_, shell_); })
+        ->add_option("shell", shell_)
+        ->required()
+        ->check(CLI::IsMember({"bash", "zsh", "fish"}));
+    add_printer("manual", "Print the man page", [this] { return man_page(sheets_); });
+  }
+
+  void add_beginnings() {
+    CLI::App& init = add(app_, "init", "Look at a broker and a database, and write a job file",
+                         [this] { return init_command(call_, init_); });
+    init.add_option("--source", init_.source, "The database that has the rows")
+        ->required()
+        ->check(not_empty_)
+        ->type_name("URL");
+    init.add_option("--target", init_.target, "Where they are to go")
+        ->required()
+        ->check(not_empty_)
+        ->type_name("URL");
+    CLI::Option* brokers =
+        init.add_option("--brokers", init_.brokers, "The Kafka that has its changes")
+            ->type_name("HOST:PORT");
+    const auto add_list = [&](const char* name, std::vector<std::string>& items,
+                              const char* purpose) {
+      return init.add_option(name, items, purpose)->check(not_empty_)->allow_extra_args(false);
+    };
+    add_list("--database", init_.databases, "Only these; by default, those that the topics have")
+        ->delimiter(',');
+    add_list("--topic", init_.topics, "Only these; by default, those that have the source's rows")
+        ->delimiter(',')
+        ->needs(brokers);
+    add_list("--property", init_.properties, "For librdkafka")
+        ->type_name("KEY=VALUE")
+        ->needs(brokers)
+        ->check([](const std::string& text) {
+          return text.find('=') == std::string::npos ? "needs KEY=VALUE" : "";
+        });
+    init.add_option("--format", init_.format, "By default, that of the messages")->needs(brokers);
+    init.add_option("--time-zone", init_.time_zone, "The producer's, if its TIMESTAMPs have none")
+        ->needs(brokers);
+    init.add_option("--name", init_.name, "The job's; by default, the first database's");
+
+    add(app_, "discover", "List the topics and tables that the job's servers have",
+        [this] { return discover_command(call_); });
+    add(app_, "console", "Serve the console and the job editor, without running the job",
+        [this] { return console_command(call_, run_.http); })
+        .add_option("--http", run_.http, "By default the job's `http`, or 127.0.0.1:8080")
+        ->type_name("HOST:PORT");
   }
 
   void add_run() {
@@ -71,6 +163,8 @@ private:
     run.add_flag("--until-end", run_.until_end, "Stop at the end offsets seen at the start");
     run.add_flag("--dry-run", run_.dry_run, "Read to the end and count, but write nothing");
     run.add_flag("--sources-down", run_.sources_down, "Start although the sources do not answer");
+    run.add_option("--http", run_.http, "Serve here, or not at all, whatever the job's `http`")
+        ->type_name("HOST:PORT|off");
     run.add_option("--skip", run_.skips, "Pass over this message, if it is bad")
         ->type_name("PARTITION@OFFSET")
         ->allow_extra_args(false);
@@ -263,8 +357,11 @@ private:
   void add_held() {
     CLI::App& held = *app_.add_subcommand("held", "Work with the rows that could not be written");
     held.require_subcommand(1);
-    add_selection(add(held, "list", "Show them, with the reason",
-                      [this] { return held_list_command(call_, held_); }));
+    CLI::App& list = add(held, "list", "Show them, with the reason",
+                         [this] { return held_list_command(call_, held_); });
+    add_selection(list);
+    list.add_option("--limit", held_.limit, "The most to show of each target")
+        ->check(CLI::Range(1, 1'000'000'000));
     add(held, "retry", "Try to write them now", [this] { return held_retry_command(call_); });
 
     CLI::App& drop = add(held, "drop", "Give them up for good",
@@ -284,6 +381,11 @@ private:
   std::function<exit_status()> chosen_;
   invocation call_;
   bool verbose_ = false;
+  std::string log_format_;
+  bool reads_stdin_ = false;
+  std::string shell_;
+  std::vector<command_sheet> sheets_;
+  init_options init_;
   bool grants_ = false;
   bool conformance_ = false;
   run_options run_;

@@ -73,8 +73,8 @@ std::map<table_name, std::int64_t> job_target::count_held() const {
   return is_prepared ? link->store().count_held() : std::map<table_name, std::int64_t>{};
 }
 
-preflight::preflight(const std::filesystem::path& job_file)
-    : plan{read_job_file(job_file, read_variable, problems, compile_lua)} {
+preflight::preflight(const invocation& call)
+    : plan{read_job_file(call.job_file, read_variable, problems, compile_lua, call.text)} {
   for (target_id id = 0; plan && id < plan->targets.size(); ++id)
     targets.push_back({id, plan->targets[id], plan->name, plan->rules_of(id)});
 }

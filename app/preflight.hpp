@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/commands.hpp"
 #include "config/job.hpp"
 #include "connectors/source.hpp"
 #include "connectors/target.hpp"
@@ -37,7 +38,7 @@ struct job_target {
 /// Opens a job step by step, and gathers every problem on the way. It changes nothing anywhere.
 /// A step whose ground is missing does nothing, and leaves its part empty.
 struct preflight {
-  explicit preflight(const std::filesystem::path& job_file);
+  explicit preflight(const invocation& call);
 
   /// Leaves only the target of that name. An empty name leaves all.
   void choose_target(const std::string& name);

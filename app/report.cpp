@@ -1,5 +1,6 @@
 #include "app/report.hpp"
 
+#include "app/log.hpp"
 #include "core/text.hpp"
 
 #include <fmt/core.h>
@@ -13,18 +14,23 @@ std::string to_text(const json& given) {
 
 void print_problems(std::span<const diagnostic> problems) {
   for (const diagnostic& problem : problems)
-    fmt::print(stderr, "{}\n", to_string(problem));
+    log_problem(problem);
 }
 
-void print_result(const invocation& call, json result, std::span<const diagnostic> problems,
-                  const std::string& text) {
-  json& listed = result["problems"] = json::array();
+json problems_json(std::span<const diagnostic> problems) {
+  json listed = json::array();
   for (const diagnostic& problem : problems)
     listed.push_back({{"severity", problem.level == severity::error ? "error" : "warning"},
                       {"where", problem.where},
                       {"what", problem.what},
                       {"effect", problem.effect},
                       {"fix", problem.fix}});
+  return listed;
+}
+
+void print_result(const invocation& call, json result, std::span<const diagnostic> problems,
+                  const std::string& text) {
+  result["problems"] = problems_json(problems);
   fmt::print("{}", call.json ? to_text(result) + "\n" : text);
 }
 

@@ -17,6 +17,7 @@ using json = nlohmann::ordered_json;
 
 [[nodiscard]] std::string to_text(const json& given);
 void print_problems(std::span<const diagnostic> problems);
+[[nodiscard]] json problems_json(std::span<const diagnostic> problems);
 
 /// Prints `result` with the problems added, or else `text`.
 void print_result(const invocation& call, json result, std::span<const diagnostic> problems,

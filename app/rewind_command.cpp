@@ -191,7 +191,7 @@ void move(const preflight& job, const job_target& each, const checkpoint_map& pl
 } // namespace
 
 exit_status rewind_command(const invocation& call, const rewind_options& options) {
-  preflight job{call.job_file};
+  preflight job{call};
   job.choose_target(options.target);
   job.reach_stream();
   job.reach_targets();

@@ -1,12 +1,15 @@
 #include "actors/pipeline.hpp"
 #include "app/adaptation.hpp"
 #include "app/commands.hpp"
+#include "app/console/console.hpp"
+#include "app/console/node_panel.hpp"
 #include "app/continuity.hpp"
 #include "app/enrolment.hpp"
 #include "app/preflight.hpp"
 #include "app/report.hpp"
 #include "app/stop_signals.hpp"
 #include "app/terminal.hpp"
+#include "config/job_file.hpp"
 #include "connectors/registry.hpp"
 #include "connectors/source_tables.hpp"
 #include "core/text.hpp"
@@ -16,7 +19,6 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 #include <spdlog/spdlog.h>
-
 #include <unistd.h>
 
 #include <ranges>
@@ -120,17 +122,38 @@ std::optional<pipeline_parts> assemble(preflight& job, const run_options& option
   return parts;
 }
 
+/// What `http` adds to a run.
+struct front {
+  front(const invocation& call, const http_config& settings, const job& plan, pipeline_parts& parts)
+      : panel{std::make_shared<node_panel>(parts)}, served{call, settings, plan.state_dir, panel} {}
+
+  std::shared_ptr<node_panel> panel;
+  console served;
+};
+
+/// The console's commands go by the text that the run does, whatever becomes of the file.
+invocation with_text(invocation call) {
+  try {
+    if (!call.text)
+      call.text = read_small_file(call.job_file);
+  } catch (const failure&) { // NOLINT(bugprone-empty-catch): the preflight says why.
+  }
+  return call;
+}
+
 struct ending {
   run_status status;
   bool was_stopped = false;
 };
 
-ending watch(pipeline& running, stop_signals& signals, const tally& earlier) {
+ending watch(pipeline& running, stop_signals& signals, const tally& earlier, node_panel* panel) {
   progress_line progress;
   ending now;
   while (!(now.status = running.wait(std::chrono::milliseconds{200})).ended) {
     now.status.counts += earlier;
     progress.show(now.status);
+    if (panel != nullptr)
+      panel->post(now.status);
     if (!signals.take())
       continue;
     if (std::exchange(now.was_stopped, true)) {
@@ -143,12 +166,14 @@ ending watch(pipeline& running, stop_signals& signals, const tally& earlier) {
     }
   }
   now.status.counts += earlier;
+  if (panel != nullptr)
+    panel->post(now.status);
   return now;
 }
 
 /// A pipeline serves one definition of the targets' tables, so each change of them takes a new one.
 ending run_pipelines(preflight& job, pipeline_parts& parts, const run_options& options,
-                     stop_signals& signals) {
+                     stop_signals& signals, node_panel* panel) {
   for (ending end;;) {
     for (job_target& each : job.targets) {
       parts.targets[each.id].tables = each.tables;
@@ -157,7 +182,7 @@ ending run_pipelines(preflight& job, pipeline_parts& parts, const run_options& o
       each.link.reset();
     }
     pipeline running{parts};
-    end = watch(running, signals, tally{end.status.counts});
+    end = watch(running, signals, tally{end.status.counts}, panel);
     parts.terms.identity.member = end.status.member;
     if (!running.close() || end.status.failures.empty() || end.was_stopped || options.dry_run ||
         !adapt_to_targets(job, end.status, parts.terms.identity, signals))
@@ -203,9 +228,13 @@ void report(const invocation& call, const run_options& options, const run_status
 
 } // namespace
 
-exit_status run_command(const invocation& call, const run_options& options) {
+exit_status run_command(const invocation& given, const run_options& options) {
   stop_signals signals;
-  preflight job{call.job_file};
+  const invocation call = with_text(given);
+  preflight job{call};
+  std::optional<http_config> http;
+  if (job.plan && !options.dry_run)
+    job.attempt({}, [&] { http = choose_http(job.plan->http, options.http); });
   job.check_everything(!options.sources_down);
   check_continuity(job);
   check_skips(job, options);
@@ -217,14 +246,22 @@ exit_status run_command(const invocation& call, const run_options& options) {
   std::optional<pipeline_parts> parts;
   if (job.passed())
     job.attempt({}, [&] { parts = assemble(job, options, signals); });
+  std::optional<front> shown;
+  if (job.passed() && parts && http)
+    job.attempt({}, [&] { shown.emplace(call, *http, *job.plan, *parts); });
   if (!job.passed())
     return give_up(call, job.problems);
   print_problems(job.problems);
   if (!parts)
     return exit_status::done;
-  const ending end = run_pipelines(job, *parts, options, signals);
+  const ending end =
+      run_pipelines(job, *parts, options, signals, shown ? shown->panel.get() : nullptr);
+
   parts->input.reset(); // The group goes on as soon as this node has left it.
   job.input.reset();
+  if (shown)
+    shown->panel->retire();
+  shown.reset();
   if (!options.dry_run)
     announce_everywhere(job, last_words(parts->terms.identity, end));
   report(call, options, end.status, job.problems);

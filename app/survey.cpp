@@ -7,7 +7,7 @@
 namespace penstock {
 
 survey::survey(const invocation& call, const survey_options& options, unfinished_work unfinished)
-    : job{call.job_file}, only{options.tables}, time{minder.stop_token(), {}, unfinished} {
+    : job{call}, only{options.tables}, time{minder.stop_token(), {}, unfinished} {
   job.choose_target(options.target);
   if (job.plan && job.plan->sources.empty())
     job.problems.push_back({.what = "the job has no [sources]",

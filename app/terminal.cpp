@@ -1,29 +1,21 @@
 #include "app/terminal.hpp"
 
-#include <fmt/core.h>
-#include <spdlog/sinks/stdout_sinks.h>
-#include <spdlog/spdlog.h>
+#include "app/log.hpp"
 
-#include <unistd.h>
+#include <fmt/core.h>
 
 namespace penstock {
 namespace {
 
 constexpr std::chrono::milliseconds redraw_interval{500};
+constexpr std::chrono::seconds log_interval{2};
 
 /// Goes to the start of the line, and wipes it. Empty unless that is safe to print.
 std::string_view wipe() {
-  static const bool is_terminal = isatty(STDERR_FILENO) == 1;
-  return is_terminal ? "\r\033[K" : "";
+  return logs_to_terminal() ? "\r\033[K" : "";
 }
 
 } // namespace
-
-void start_log(bool verbose) {
-  spdlog::set_default_logger(spdlog::stderr_logger_mt("penstock"));
-  spdlog::set_pattern(fmt::format("{}%Y-%m-%d %H:%M:%S %v", wipe()));
-  spdlog::set_level(verbose ? spdlog::level::debug : spdlog::level::info);
-}
 
 std::string to_string(const tally& counts) {
   return fmt::format(
@@ -55,9 +47,13 @@ progress_bar::~progress_bar() {
 
 void progress_bar::show(std::int64_t done, std::int64_t expected, std::int64_t mismatches) {
   constexpr std::int64_t width = 20;
+  const auto now = std::chrono::steady_clock::now();
+  if (done > 0 && now >= logged_at_ + log_interval) {
+    logged_at_ = now;
+    log_progress(done, expected, mismatches);
+  }
   if (wipe().empty() || done == 0)
     return;
-  const auto now = std::chrono::steady_clock::now();
   const auto [began, done_before] = first_ ? *first_ : first_.emplace(now, done);
   std::string rest = "?";
   if (done > done_before && expected > done) {

@@ -6,10 +6,8 @@
 #include <optional>
 #include <string>
 
-/// What a command shows on standard error: its log and, on a terminal, a line of progress.
+/// The line of progress that a command shows on a terminal.
 namespace penstock {
-
-void start_log(bool verbose);
 
 [[nodiscard]] std::string to_string(const tally& counts);
 
@@ -42,6 +40,7 @@ public:
 private:
   /// When work was first seen, and how much: a resumed comparison does not start from nothing.
   std::optional<std::pair<std::chrono::steady_clock::time_point, std::int64_t>> first_;
+  std::chrono::steady_clock::time_point logged_at_;
 };
 
 } // namespace penstock

@@ -48,10 +48,11 @@ std::string read_small_file(const std::filesystem::path& file) {
   return text;
 }
 
-document::document(const std::filesystem::path& file, environment variables)
+document::document(const std::filesystem::path& file, environment variables,
+                   const std::optional<std::string>& text)
     : name_{file.string()}, variables_{std::move(variables)} {
   try {
-    root_ = toml::parse(read_small_file(file));
+    root_ = toml::parse(text ? *text : read_small_file(file));
   } catch (const failure& unreadable) {
     throw failure{job_error(name_, unreadable.problem().what, unreadable.problem().fix)};
   } catch (const toml::parse_error& malformed) {

@@ -11,14 +11,12 @@
 
 namespace penstock {
 
-/// Reads a job file or a password file. Throws `failure`, which has no `where`.
-[[nodiscard]] std::string read_small_file(const std::filesystem::path& file);
-
 /// A parsed job file, what its values are relative to, and the problems found in it so far.
 class document {
 public:
-  /// Throws `failure` unless the file can be read and is TOML.
-  document(const std::filesystem::path& file, environment variables);
+  /// Throws `failure` unless the file can be read and is TOML. `text` stands in for what it has.
+  document(const std::filesystem::path& file, environment variables,
+           const std::optional<std::string>& text = {});
 
   [[nodiscard]] const toml::table& root() const { return root_; }
   [[nodiscard]] const environment& variables() const { return variables_; }

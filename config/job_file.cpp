@@ -1,5 +1,6 @@
 #include "config/job_file.hpp"
 
+#include "config/http_keys.hpp"
 #include "config/sections.hpp"
 #include "config/url.hpp"
 
@@ -33,6 +34,7 @@ job read_job(document& file, const script_compiler& compile) {
     result.max_held = given.integer(0, std::numeric_limits<std::int64_t>::max());
   });
 
+  result.http = read_http(keys);
   keys.read("sources", [&](const setting& given) {
     result.sources = read_endpoints(given, section_kind::source);
   });
@@ -62,10 +64,10 @@ job read_job(document& file, const script_compiler& compile) {
 } // namespace
 
 std::optional<job> read_job_file(const std::filesystem::path& file, const environment& variables,
-                                 std::vector<diagnostic>& problems,
-                                 const script_compiler& compile) {
+                                 std::vector<diagnostic>& problems, const script_compiler& compile,
+                                 const std::optional<std::string>& text) {
   try {
-    document parsed{file, variables};
+    document parsed{file, variables, text};
     job result = read_job(parsed, compile);
     const std::vector<diagnostic> found = parsed.problems();
     problems.insert(problems.end(), found.begin(), found.end());

@@ -66,11 +66,6 @@ private:
   const toml::node* node_;
 };
 
-/// Whether `setting::name` would take it.
-[[nodiscard]] bool is_plain_name(std::string_view name);
-constexpr const char* plain_name_advice =
-    "use up to 64 ASCII letters, digits, dots, underscores and hyphens";
-
 /// A table whose keys are fixed.
 class section {
 public:

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # shellcheck source-path=SCRIPTDIR
-# Runs clang-format, shellcheck and clang-tidy on everything, tests included.
+# Runs every formatter and linter on everything, tests included. With --install, only installs them.
 set -euo pipefail
 
 scripts=$(cd -- "$(dirname -- "${BASH_SOURCE[0]}")" && pwd)
@@ -8,13 +8,20 @@ readonly scripts
 # The default version fails on std::views, and versions format differently.
 readonly llvm=22
 readonly folders=(actors app config connectors core migration state tests)
+readonly web=app/console/web
 
 source "$scripts/lib/packages.sh"
+source "$scripts/lib/web.sh"
 
 install_packages "clang-format-$llvm" "clang-tidy-$llvm" shellcheck
-"$scripts/build.sh" build.ninja
+install_web_tools
+[[ -f $scripts/../build/compile_commands.json ]] || "$scripts/build.sh" build.ninja
+[[ ${1:-} != --install ]] || exit 0
 cd "$scripts/.."
 
+web_tool prettier --log-level warn --print-width 100 --check "$web"
+web_tool eslint --config scripts/lib/eslint.config.cjs "$web"
+web_tool tsc --project "$web"
 find "${folders[@]}" -name '*.[ch]pp' -print0 | xargs -0 "clang-format-$llvm" --dry-run --Werror
 find scripts .ci -type f \( -name '*.sh' -o -name run \) -print0 | xargs -0 shellcheck --external-sources
 find "${folders[@]}" -name '*.cpp' -print0 |

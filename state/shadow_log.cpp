@@ -59,6 +59,8 @@ void shadow_log::record(const shadow_codec& codec, const partition_id& partition
   check_store(path_, database_->Put({}, key_of(codec, partition, covered.from),
                                     tuple_of(covered.to.offset, covered.to.fingerprint) +
                                         codec.encode(batches)));
+  for (const batch& each : batches)
+    recorded_keys_ += std::ssize(each.changes);
 }
 
 shadow_reader::shadow_reader(const std::filesystem::path& state_dir) {

@@ -2,6 +2,7 @@
 
 #include "core/shadow_keys.hpp"
 
+#include <atomic>
 #include <cstdint>
 #include <filesystem>
 #include <functional>
@@ -29,8 +30,12 @@ public:
   void record(const shadow_codec& codec, const partition_id& partition, const stretch& covered,
               std::span<const batch> batches);
 
+  /// Since it was opened. Any thread may ask.
+  [[nodiscard]] std::int64_t recorded_keys() const { return recorded_keys_; }
+
 private:
   std::filesystem::path path_;
+  std::atomic<std::int64_t> recorded_keys_ = 0;
   std::unique_ptr<rocksdb::DB> database_;
 };
 

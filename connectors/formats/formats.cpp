@@ -32,7 +32,7 @@ std::unique_ptr<decoder> make_decoder(const stream_config& stream) {
                  .fix = fmt::format("set `format` to one of: {}", fmt::join(names, ", "))}};
 }
 
-void suggest_format(const message_format& expected, std::string_view message) {
+std::string_view recognise_format(std::string_view message, std::string_view other_than) {
   json_parser parser;
   stray_message stray{.bytes = message};
   try {
@@ -40,8 +40,14 @@ void suggest_format(const message_format& expected, std::string_view message) {
   } catch (const failure&) { // NOLINT(bugprone-empty-catch): it may be in a binary format.
   }
   for (const message_format* known : known_formats)
-    if (known != &expected && known->recognises(stray))
-      refuse(expected, fmt::format("set `format = \"{}\"`, which fits it", known->name));
+    if (known->name != other_than && known->recognises(stray))
+      return known->name;
+  return {};
+}
+
+void suggest_format(const message_format& expected, std::string_view message) {
+  if (const std::string_view name = recognise_format(message, expected.name); !name.empty())
+    refuse(expected, fmt::format("set `format = \"{}\"`, which fits it", name));
 }
 
 void wrong_format(const message_format& expected, std::string_view message) {
