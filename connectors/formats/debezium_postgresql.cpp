@@ -112,11 +112,14 @@ std::optional<std::string_view> debezium_infinity(std::string_view count,
                                                   const debezium_type& type) {
   if (type.unit == time_unit::nanoseconds) // There they are real moments.
     return std::nullopt;
-  // The marks of Java's driver, which for a date have overflowed on their way.
+  // The marks of Java's driver, which are milliseconds. As days they have overflowed on their way,
+  // and as microseconds they have stopped at the ends of 64 bits.
   const bool is_date = type.encoding == debezium_encoding::date;
-  if (count == (is_date ? "-2147472692" : "9223372036825200000"))
+  if (is_date ? count == "2146033979"
+              : count == "9223372036825200000" || count == "9223372036854775807")
     return "Infinity";
-  if (count == (is_date ? "-2147472691" : "-9223372036832400000"))
+  if (is_date ? count == "-2147472691"
+              : count == "-9223372036832400000" || count == "-9223372036854775808")
     return "-Infinity";
   return std::nullopt;
 }

@@ -39,6 +39,7 @@ constexpr auto logical_types = std::to_array<logical_type>({
     {"io.debezium.time.MicroTimestamp", datetime, microseconds},
     {"io.debezium.time.NanoTimestamp", datetime, nanoseconds},
     {"io.debezium.time.ZonedTimestamp", zoned_timestamp},
+    {"io.debezium.time.ZonedTime", zoned_time},
     {"io.debezium.time.IsoDate", iso_part},
     {"io.debezium.time.IsoTime", iso_part},
     {"io.debezium.time.IsoTimestamp", zoned_timestamp},

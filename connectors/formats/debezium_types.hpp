@@ -32,6 +32,8 @@ enum class debezium_encoding : std::uint8_t {
   /// A date or a time of day, followed by a Z that means nothing.
   iso_part,
   zoned_timestamp,
+  /// A time of day, moved to UTC.
+  zoned_time,
   structured_time,
   /// PostgreSQL's, in ISO 8601.
   interval,

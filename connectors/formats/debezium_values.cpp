@@ -166,6 +166,11 @@ value read_debezium_value(const field& given, const debezium_type& type, const c
     if (const auto name = special_value(given.text))
       return value{*name};
     return expect(utc_from_iso(given.text, scratch), "an ISO 8601 time with a zone");
+  case debezium_encoding::zoned_time:
+    if (!given.text.ends_with('Z'))
+      break;
+    scratch = without_trailing('Z', given.text);
+    return value{scratch.append(target.type == column_type::time ? "" : "+00")};
   case debezium_encoding::structured_time:
     return expect(read_structured_time(given, scratch), "the parts of a date or time in UTC");
   case debezium_encoding::interval:
