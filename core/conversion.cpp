@@ -1,8 +1,8 @@
 #include "core/conversion.hpp"
 
-#include "core/widening.hpp"
-
 #include <fmt/core.h>
+
+#include <algorithm>
 
 namespace penstock {
 namespace {
@@ -18,7 +18,10 @@ std::string lost_values(const column& original, const column& stored) {
     return R"(infinity, unless `coerce` has infinity = "null")";
   if (original.has_infinity && !stored.has_infinity)
     return R"(NaN or infinity, unless `coerce` has infinity = "null")";
-  if (stored.rounds_json && !original.rounds_json)
+  const bool has_free_numbers = original.form != refinement::array ||
+                                original.native_type == "numeric[]" ||
+                                original.native_type.starts_with("json");
+  if (stored.rounds_json && !original.rounds_json && has_free_numbers)
     return "a number in JSON that is more precise than a double";
   if (!stored.is_strict || original.is_strict)
     return {};
@@ -32,10 +35,6 @@ std::string lost_values(const column& original, const column& stored) {
 }
 
 std::string lost_room(const column& original, const column& stored) {
-  column any = original;
-  any.charset.clear();
-  any.nullable = false;
-  any.padded = any.padded && stored.padded;
   if (stored.type == integer && original.type == integer && !stored.is_widest &&
       original.is_unsigned && !stored.is_unsigned && original.width == stored.width)
     return "the upper half of its range";
@@ -45,11 +44,18 @@ std::string lost_room(const column& original, const column& stored) {
     return fmt::format(
         R"(more than {} digits after the point, unless `coerce` has fraction = "truncate")",
         *stored.scale);
-  if (stored.type == decimal && original.type == decimal && !holds_all(stored, any))
-    return fmt::format("more than {} digits", stored.width);
   return original.type == decimal && stored.type == integer && original.width == 0
              ? "more than 64 bits"
              : "";
+}
+
+std::string lost_digits(const column& original, const column& stored) {
+  const auto whole_digits = [](const column& of) {
+    return of.width - std::min(of.width, of.scale.value_or(0));
+  };
+  const bool are_lost = stored.type == decimal && original.type == decimal && stored.width > 0 &&
+                        (original.width == 0 || whole_digits(original) > whole_digits(stored));
+  return are_lost ? fmt::format("more than {} digits before the point", whole_digits(stored)) : "";
 }
 
 /// What continues the column's name.
@@ -78,7 +84,8 @@ std::vector<std::string> list_losses(const column& original, const column& store
   std::vector<std::string> losses;
   if (const std::string meaning = lost_meaning(original, stored); !meaning.empty())
     losses.push_back(fmt::format("{} {}", original.name, meaning));
-  for (const std::string& values : {lost_room(original, stored), lost_values(original, stored)})
+  for (const std::string& values :
+       {lost_digits(original, stored), lost_room(original, stored), lost_values(original, stored)})
     if (!values.empty())
       losses.push_back(fmt::format("{} cannot hold {}", original.name, values));
   return losses;

@@ -85,15 +85,38 @@ bool survives_coercion(std::string_view text) {
   return !is_number || (plain_decimal(text) == text && parse_number<std::int64_t>(text));
 }
 
+bool has_escaped_nul(std::string_view document) {
+  for (auto at = document.find('\\'); at != std::string_view::npos;
+       at = document.find('\\', at + 2))
+    if (document.substr(at + 1).starts_with("u0000"))
+      return true;
+  return false;
+}
+
+/// For a list of numbers or times.
+bool has_longer_fraction(std::string_view list, std::size_t scale) {
+  for (auto at = list.find('.'); at != std::string_view::npos; at = list.find('.', at + 1)) {
+    const std::string_view digits =
+        list.substr(at + 1, list.find_first_not_of("0123456789", at + 1) - at - 1);
+    if (without_trailing('0', digits).size() > scale)
+      return true;
+  }
+  return false;
+}
+
 complaint text_misfit(const column& target, std::string_view text) {
   if (!is_utf8(text))
     return "is not UTF-8 text";
-  if (target.is_strict && text.find('\0') != std::string_view::npos)
+  const bool is_parsed = target.form == refinement::array || target.native_type == "jsonb";
+  if (target.is_strict &&
+      (text.find('\0') != std::string_view::npos || (is_parsed && has_escaped_nul(text))))
     return "has a NUL character, which the column cannot store";
   if (target.form == refinement::uuid && !is_uuid(text))
     return "is not a UUID";
   if (target.form == refinement::array && !text.starts_with('['))
     return "is not a JSON list, which an array needs";
+  if (target.form == refinement::array && target.scale && has_longer_fraction(text, *target.scale))
+    return "has an item with more digits after the point than the column keeps";
   if (target.rounds_json && !has_only_doubles(text))
     return "has a number that the column's JSON would round";
   if (target.width > 0 && text.size() > target.width && utf8_prefix(text, target.width) != text)

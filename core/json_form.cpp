@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 #include <simdjson.h>
 
+#include <algorithm>
 #include <map>
 
 namespace penstock {
@@ -43,20 +44,9 @@ std::string form_of(simdjson::ondemand::value given) {
   return plain_decimal(token).value_or(std::string{token});
 }
 
-} // namespace
-
-std::optional<std::string> json_form(std::string_view text) {
-  // Within a list, a document that is one number reads like any other.
-  const simdjson::padded_string padded{fmt::format("[{}]", text)};
-  simdjson::dom::parser validator;
-  if (validator.parse(padded).error() != simdjson::SUCCESS)
-    return std::nullopt;
-  simdjson::ondemand::parser parser;
-  simdjson::ondemand::document whole = parser.iterate(padded);
-  return form_of(whole.get_value());
-}
-
-bool has_only_doubles(std::string_view text) {
+/// Calls `visit` with each number outside the strings, as a view into `text`.
+template <class Visit>
+void for_each_number(std::string_view text, Visit visit) {
   bool is_quoted = false;
   for (std::size_t at = 0; at < text.size(); ++at) {
     if (text[at] == '\\') {
@@ -66,13 +56,47 @@ bool has_only_doubles(std::string_view text) {
     } else if (!is_quoted && (text[at] == '-' || (text[at] >= '0' && text[at] <= '9'))) {
       const std::string_view number =
           text.substr(at, text.find_first_not_of("0123456789+-.eE", at) - at);
-      if (!parse_number<std::int64_t>(number) && !parse_number<std::uint64_t>(number) &&
-          plain_decimal(number) && !as_double(number))
-        return false;
+      visit(number);
       at += number.size() - 1;
     }
   }
-  return true;
+}
+
+/// The validator refuses a whole number beyond 64 bits, which is how PostgreSQL spells 1e20.
+bool is_valid(const std::string& text) {
+  constexpr std::size_t safe_digits = 18;
+  simdjson::padded_string tamed{text};
+  for_each_number(text, [&](std::string_view number) {
+    if (number.size() > safe_digits &&
+        number.find_first_not_of("0123456789", 1) == std::string_view::npos)
+      std::fill_n(tamed.data() + (number.data() - text.data()) + safe_digits,
+                  number.size() - safe_digits, ' ');
+  });
+  simdjson::dom::parser validator;
+  return validator.parse(tamed).error() == simdjson::SUCCESS;
+}
+
+} // namespace
+
+std::optional<std::string> json_form(std::string_view text) {
+  // Within a list, a document that is one number reads like any other.
+  const std::string listed = fmt::format("[{}]", text);
+  if (!is_valid(listed))
+    return std::nullopt;
+  const simdjson::padded_string padded{listed};
+  simdjson::ondemand::parser parser;
+  simdjson::ondemand::document whole = parser.iterate(padded);
+  return form_of(whole.get_value());
+}
+
+bool has_only_doubles(std::string_view text) {
+  bool has_other = false;
+  for_each_number(text, [&](std::string_view number) {
+    has_other =
+        has_other || (!parse_number<std::int64_t>(number) && !parse_number<std::uint64_t>(number) &&
+                      plain_decimal(number) && !as_double(number));
+  });
+  return !has_other;
 }
 
 } // namespace penstock

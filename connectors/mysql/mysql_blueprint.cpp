@@ -6,6 +6,7 @@
 #include "core/sql_words.hpp"
 #include "core/text.hpp"
 
+#include <absl/strings/escaping.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -69,6 +70,21 @@ std::optional<std::string> value_in(unit_span words) {
   return std::to_string(bits);
 }
 
+/// Of text or bytes, which MySQL may show as `0x00FF`, and for a large column as `(_utf8mb4'a')`.
+std::optional<std::string> string_in(unit_span words, const column& of) {
+  if (words.size() != 1)
+    return std::nullopt;
+  const std::vector<sql_unit> units =
+      cut_into_units(is_group(words[0]) ? words[0].inside() : words[0].raw);
+  if (units.size() == 2 && units[0].is("_utf8mb4") && units[1].sort == kind::text)
+    return text_in(units[1]);
+  const std::string text = to_string(units);
+  if (of.holds_bytes() && text.starts_with("0x") &&
+      text.find_first_not_of("0123456789abcdefABCDEF", 2) == std::string::npos)
+    return absl::HexStringToBytes(text.substr(2));
+  return std::nullopt;
+}
+
 /// MariaDB shows a binary default as its bytes, which neither a script nor JSON could carry.
 phrase default_in(unit_span words) {
   if (words.size() == 1 && words[0].sort == kind::text && !is_utf8(words[0].raw))
@@ -94,6 +110,9 @@ blueprint::field parse_field(unit_span rest, const table_schema& of) {
       made.default_words = default_in(words);
       made.spec.default_value = constant_in(words, made.spec.shape);
       made.constant = value_in(words);
+      if (const column& shape = made.spec.shape;
+          !made.constant && (shape.has_charset() || shape.type == column_type::binary))
+        made.constant = string_in(words, shape);
       made.defaults_to_now = !words.empty() && words[0].is("CURRENT_TIMESTAMP");
     } else if (first.is("CHECK")) {
       made.check = to_phrase(take(rest, 1));
@@ -181,7 +200,7 @@ void add_options(blueprint& plan, unit_span rest) {
     else if (first.is("COLLATE"))
       plan.collation = setting.identifier();
     else if (first.is("ENGINE") && !setting.is("InnoDB"))
-      plan.losses.push_back(fmt::format("its engine is InnoDB, not {}", setting.raw));
+      plan.losses.push_back(fmt::format("its storage engine {} is left out", setting.raw));
     else if (is_any(first, {"COMMENT", "KEY_BLOCK_SIZE"}) ||
              (first.is("ROW_FORMAT") && is_any(setting, {"DYNAMIC", "COMPRESSED"})))
       plan.options += fmt::format(" {}={}", first.raw, setting.raw);

@@ -71,6 +71,11 @@ std::string type_of(const column& of) {
 void fit_decimal(column& made) {
   constexpr std::size_t most_digits = 65;
   constexpr std::size_t most_places = 30;
+  constexpr std::size_t scale_range = 2048; // PostgreSQL's negative ones count down from there.
+  if (made.scale > scale_range / 2) {
+    made.width += scale_range - *made.scale;
+    made.scale = 0;
+  }
   made.scale = std::min(made.scale.value_or(most_places), most_places);
   made.width = made.width == 0 ? most_digits : std::clamp(made.width, *made.scale, most_digits);
 }
@@ -94,7 +99,7 @@ column mysql_column(const column& shape) {
   column made{.name = shape.name,
               .type = shape.type,
               .width = shape.width,
-              .scale = shape.scale,
+              .scale = shape.type == json ? std::nullopt : shape.scale,
               .is_unsigned = shape.type == bit,
               .padded = shape.padded,
               .is_lob = shape.is_lob,

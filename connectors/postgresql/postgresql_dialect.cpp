@@ -60,7 +60,12 @@ public:
   }
 
   [[nodiscard]] std::string literal(const column& of, std::string_view bytes) const override {
-    if (!of.holds_bytes() && !is_plain_text(bytes)) {
+    // As a default, only these spellings are kept as constants.
+    if (of.holds_bytes())
+      return fmt::format("CAST('\\x{}' AS bytea)", to_hex(bytes));
+    if (const auto bits = parse_number<std::uint64_t>(bytes); bits && of.type == column_type::bit)
+      return fmt::format("B'{:0{}b}'", *bits, of.width);
+    if (!is_plain_text(bytes)) {
       const wrapping around = conversion(of);
       return fmt::format("{}convert_from(decode('{}', 'hex'), 'UTF8'){}", around.before,
                          to_hex(bytes), around.after);

@@ -60,6 +60,17 @@ void apply_modifier(column& made, int modifier) {
   }
 }
 
+/// The server would round an item that has more digits after the point.
+std::optional<std::size_t> scale_of_items(const postgresql_type& array) {
+  const auto known =
+      known_types().find(std::string_view{array.name}.substr(0, array.name.find('[')));
+  if (known == known_types().end() || array.modifier < 0)
+    return std::nullopt;
+  column item = known->second;
+  apply_modifier(item, array.modifier);
+  return item.scale;
+}
+
 postgresql_type with_length(const char* name, std::size_t length) {
   return {name, static_cast<int>(length) + header_bytes};
 }
@@ -136,6 +147,7 @@ column postgresql_column(const postgresql_type& type) {
     made = {.type = enumeration, .labels = *type.labels};
   } else if (type.name.ends_with("[]")) {
     made = {.type = json, .is_lob = true, .form = refinement::array};
+    made.scale = scale_of_items(type);
   } else if (known != known_types().end() && !is_long_bit_string) {
     made = known->second;
     apply_modifier(made, type.modifier);

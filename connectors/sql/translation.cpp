@@ -37,6 +37,18 @@ const column& column_of(const blueprint& plan, const index::part& part) {
       ->spec.shape;
 }
 
+/// MySQL's SERIAL PRIMARY KEY makes such a one, which other engines drop or refuse.
+bool repeats_a_key(const blueprint& made, const index& given) {
+  return given.sort == index::kind::unique &&
+         std::ranges::any_of(made.indexes, [&](const index& each) {
+           return each.is_unique() && std::ranges::equal(each.parts, given.parts,
+                                                         [](const auto& one, const auto& other) {
+                                                           return one.column == other.column &&
+                                                                  one.prefix == other.prefix;
+                                                         });
+         });
+}
+
 /// Why the index cannot be made. Empty if it can.
 std::string_view obstacle(const blueprint& plan, const index& given, const dialect& speech,
                           detail kept) {
@@ -103,7 +115,8 @@ blueprint translate(blueprint plan, const dialect& speech, detail kept) {
               .prefix = speech.alters_freely() ? part.prefix : 0,
               .descends = part.descends && !each.is_unique()};
     }
-    made.indexes.push_back({each.sort, each.name, std::move(each.parts)});
+    if (kept == detail::least || !repeats_a_key(made, each))
+      made.indexes.push_back({each.sort, each.name, std::move(each.parts)});
   }
   if (!plan.checks.empty())
     made.losses.emplace_back("checks are left out");

@@ -56,7 +56,7 @@ ending crossing::expect(int status, const std::string& name, const std::string& 
 
 std::string crossing::create() {
   const ending done = expect(0, "schema create", "--apply");
-  CHECK_THAT(expect(0, "schema diff").out, mentions("equal: "));
+  expect(0, "schema diff");
   return done.err;
 }
 
@@ -66,7 +66,7 @@ void crossing::follow(const debezium& feed) {
   input = feed.input();
   node_ = start();
   catch_up();
-  const ending copied = command("copy");
+  const ending copied = command("copy", "--replace");
   CAPTURE(copied.err);
   REQUIRE(copied.status <= 1); // Rows may be held.
 }

@@ -58,7 +58,7 @@ public:
     for (side* each : {&old_side, &new_side}) {
       // A publication can name `_penstock` only once that exists, which a first copy sees to.
       write_job_file(other_than(*each), false);
-      expect(other_than(*each), "copy");
+      expect(other_than(*each), "copy --replace");
       each->feed.emplace(each->data, debezium_terms{.markers = true});
     }
     for (side* each : {&old_side, &new_side})

@@ -113,9 +113,25 @@ TEST_CASE("numbers beyond MySQL's are held, and never rounded") {
   crossing job{source, "mysql"};
   job.create();
   job.expect(1, "copy");
-  check_held(job, {"t 1: the value of amount has more digits",
+  check_held(job, {"t 1: Out of range value for column 'amount'",
                    "t 2: the value of tree has a number", "t 3: the value of day is not a date"});
   CHECK(job.differences() == lines{"t 1 missing", "t 2 missing", "t 3 missing"});
+}
+
+TEST_CASE("the items of an array are not rounded either") {
+  if (!has_engines())
+    return;
+  database source{"postgresql"};
+  source.run("CREATE TABLE t (id int PRIMARY KEY, prices numeric[], moments timestamp[])");
+  source.run("INSERT INTO t VALUES (1, '{1, 1.005}', NULL), (2, NULL, '{2020-01-02 03:04:05.5}'), "
+             "(3, '{1.500, NULL}', '{2020-01-02 03:04:05}')");
+  crossing job{source, "postgresql"};
+  job.target.run(
+      "CREATE TABLE t (id int PRIMARY KEY, prices numeric(5,2)[], moments timestamp(0)[])");
+  job.expect(1, "copy");
+  check_held(job,
+             {"t 1: the value of prices has an item", "t 2: the value of moments has an item"});
+  CHECK(job.differences() == lines{"t 1 missing", "t 2 missing"});
 }
 
 } // namespace

@@ -105,7 +105,7 @@ TEST_CASE(
   CHECK_THAT(losses, !mentions("texts cannot hold"));
 }
 
-TEST_CASE("check names the columns that Debezium never sends") {
+TEST_CASE("check names the columns that Debezium cannot carry") {
   if (!has_engines())
     return;
   database source{"postgresql"};
@@ -118,8 +118,8 @@ TEST_CASE("check names the columns that Debezium never sends") {
   job.format = "debezium";
   const ending checked = job.expect(0, "check");
   const std::string said = checked.out + checked.err;
-  CHECK_THAT(said, mentions("Debezium does not send spans"));
-  CHECK(mentions("Debezium does not send twice").match(said) == (engine == "mysql"));
+  CHECK_THAT(said, mentions("Debezium cannot carry spans"));
+  CHECK(mentions("Debezium cannot carry twice").match(said) == (engine == "mysql"));
 }
 
 TEST_CASE("a rule that places rows by a column needs it in the log") {
@@ -187,8 +187,8 @@ std::string create_large(database& in, const std::string& table,
 TEST_CASE("a large value that an update did not change is kept") {
   if (!has_debezium())
     return;
-  const auto [engine, schemas] = GENERATE(
-      table<std::string, bool>({{"postgresql", true}, {"postgresql", false}, {"mysql", true}}));
+  const auto [engine, schemas] = GENERATE(Catch::Generators::table<std::string, bool>(
+      {{"postgresql", true}, {"postgresql", false}, {"mysql", true}}));
   CAPTURE(engine, schemas);
   std::vector<large_column> columns = marked;
   if (schemas)
