@@ -170,6 +170,12 @@ session_traits mysql_connection::traits() {
 
 // Each server reads its own comment.
 void mysql_connection::limit_time(std::optional<std::chrono::milliseconds> most) {
+  if (flavour() == mysql_flavour::oceanbase) {
+    // It counts microseconds, and its own default is shorter than the session's.
+    run({fmt::format("SET ob_query_timeout = {}",
+                     most.value_or(std::chrono::minutes{2}).count() * 1000)});
+    return;
+  }
   const std::string milliseconds = most ? std::to_string(most->count()) : "DEFAULT";
   run({fmt::format("SET /*M! max_statement_time = {} */ /*!50708 max_execution_time = {} */",
                    most ? milliseconds + " / 1000" : milliseconds, milliseconds)});
@@ -201,7 +207,8 @@ void mysql_connection::pin_session() {
 }
 
 void mysql_connection::set_if_known(std::string_view setting) {
-  constexpr std::array not_for_this_server{1193, 1231, 1232, 1235}; // Its name, value, type or use.
+  // Its name, scope, value, type or use.
+  constexpr std::array not_for_this_server{1193, 1229, 1231, 1232, 1235};
   try {
     send(fmt::format("SET {}", setting));
   } catch (const sql::SQLException& error) {

@@ -21,7 +21,9 @@ std::int64_t estimate_mysql_rows(connection& session, const table_name& name) {
 
 std::int64_t count_mysql_statements(connection& session) {
   const std::vector<row> found = session.run({"SHOW GLOBAL STATUS LIKE 'Threads_running'"});
-  return parse_number<std::int64_t>(found.at(0)[1].bytes()).value() - 1;
+  if (found.empty()) // A server that only speaks MySQL's protocol.
+    return 0;
+  return parse_number<std::int64_t>(found[0][1].bytes()).value() - 1;
 }
 
 std::optional<std::chrono::seconds> mysql_replica_lag(mysql_connection& session) {
@@ -54,6 +56,8 @@ std::vector<log_position> mysql_followed_logs(mysql_connection& session) {
                                                   "Exec_Source_Log_Pos",   "Exec_Master_Log_Pos",
                                                   "Source_Server_Id",      "Master_Server_Id"};
   std::vector<log_position> all;
+  if (session.flavour() != mysql_flavour::mysql)
+    return all;
   for (const row& channel : session.run_for_columns("SHOW REPLICA STATUS", names))
     all.push_back({std::string{channel[2].bytes()}, std::string{channel[0].bytes()},
                    parse_number<std::int64_t>(channel[1].bytes()).value()});
