@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # shellcheck source-path=SCRIPTDIR
-# Installs the benchmark's peer, Kafka Connect with Debezium's JDBC sink, and prints the folder of
-# its jars. The benchmark takes that from PENSTOCK_BENCH_PEER.
+# Installs the benchmark's peer, Kafka Connect with Debezium's JDBC sink and the drivers for MySQL
+# and PostgreSQL, and prints the folder of its jars, for PENSTOCK_BENCH_PEER.
 set -euo pipefail
 
 scripts=$(cd -- "$(dirname -- "${BASH_SOURCE[0]}")" && pwd)

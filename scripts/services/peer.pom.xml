@@ -32,8 +32,12 @@
         <exclusion><groupId>com.oracle.database.jdbc</groupId><artifactId>*</artifactId></exclusion>
         <exclusion><groupId>io.strimzi</groupId><artifactId>*</artifactId></exclusion>
         <exclusion><groupId>org.mariadb.jdbc</groupId><artifactId>*</artifactId></exclusion>
-        <exclusion><groupId>org.postgresql</groupId><artifactId>*</artifactId></exclusion>
       </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.postgresql</groupId>
+      <artifactId>postgresql</artifactId>
+      <version>42.7.15</version>
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>

@@ -27,6 +27,10 @@ void save() {
   std::ignore = std::fflush(stdout);
 }
 
+json::json_pointer place_of(const figure_name& name) {
+  return json::json_pointer{"/figures"} / name.work / name.who / name.measure;
+}
+
 std::string rounded(double number) {
   return number >= 100 ? fmt::format("{:.0f}", number) : fmt::format("{:.3g}", number);
 }
@@ -53,11 +57,15 @@ void record(const figure_name& name, double measured) {
 }
 
 std::optional<spread> figure(const figure_name& name) {
-  const auto place = json::json_pointer{"/figures"} / name.work / name.who / name.measure;
+  const auto place = place_of(name);
   if (!results().contains(place))
     return std::nullopt;
   const json& entry = results().at(place);
   return spread{entry["median"], entry["least"], entry["most"]};
+}
+
+std::vector<double> runs_of(const figure_name& name) {
+  return results().value(place_of(name) / "runs", std::vector<double>{});
 }
 
 void print_figures(const std::string& work) {
@@ -74,7 +82,7 @@ void print_figures(const std::string& work) {
 void judge(const std::string& what, double measured, bound kind, double target) {
   const bool is_met = kind == bound::at_least ? measured >= target : measured <= target;
   const char* limit = kind == bound::at_least ? "at least" : "at most";
-  fmt::print("{:<7}{}: {} ({} {})\n", is_met ? "met" : "MISSED", what, rounded(measured), limit,
+  fmt::print("{}: {}: {} ({} {})\n", is_met ? "met" : "MISSED", what, rounded(measured), limit,
              target);
   results()["targets"][what] = {{"measured", measured}, {limit, target}, {"met", is_met}};
   save();

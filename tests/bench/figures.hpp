@@ -26,6 +26,8 @@ struct spread {
 void record(const figure_name& name, double measured);
 /// Nothing if it was not measured in this run.
 [[nodiscard]] std::optional<spread> figure(const figure_name& name);
+/// Each measurement, in the order of the rounds.
+[[nodiscard]] std::vector<double> runs_of(const figure_name& name);
 /// Prints everything that was measured of this work.
 void print_figures(const std::string& work);
 

@@ -39,10 +39,14 @@ order_values::order_values(const order& row, std::size_t note_bytes)
   pad = digit_groups(pad_bytes, of_row);
 }
 
+std::string order_values::text() const {
+  return fmt::format("{}#{}#{}#{}#{}", id, k, order_no, c, pad);
+}
+
 std::uint32_t order_values::checksum() const {
-  const std::string text = fmt::format("{}#{}#{}#{}#{}", id, k, order_no, c, pad);
+  const std::string all = text();
   return static_cast<std::uint32_t>(
-      crc32_z(0, reinterpret_cast<const unsigned char*>(text.data()), text.size()));
+      crc32_z(0, reinterpret_cast<const unsigned char*>(all.data()), all.size()));
 }
 
 void order_values::append_tuple(std::string& sql) const {
@@ -53,6 +57,14 @@ std::string define_orders(const std::string& table, std::size_t note_bytes) {
   return fmt::format("CREATE TABLE {} (id INT PRIMARY KEY, k INT NOT NULL, order_no CHAR(16) NOT "
                      "NULL, c {} NOT NULL, pad CHAR(60) NOT NULL, KEY (k), UNIQUE (order_no))",
                      table, note_bytes > usual_note_bytes ? "MEDIUMTEXT" : "CHAR(120)");
+}
+
+// Its CHAR would give the values back padded, which MySQL's does not.
+std::vector<std::string> define_postgresql_orders(const std::string& table) {
+  return {fmt::format("CREATE TABLE {} (id INT PRIMARY KEY, k INT NOT NULL, order_no VARCHAR(16) "
+                      "NOT NULL UNIQUE, c VARCHAR(120) NOT NULL, pad VARCHAR(60) NOT NULL)",
+                      table),
+          fmt::format("CREATE INDEX ON {} (k)", table)};
 }
 
 } // namespace penstock::test

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <vector>
 
 namespace penstock::test {
 
@@ -16,6 +17,8 @@ struct order {
 struct order_values {
   order_values(const order& row, std::size_t note_bytes);
 
+  /// As `checksum_sql` gives it.
+  [[nodiscard]] std::string text() const;
   /// As CRC32(`checksum_sql`).
   [[nodiscard]] std::uint32_t checksum() const;
   void append_tuple(std::string& sql) const;
@@ -33,5 +36,7 @@ struct order_values {
 constexpr std::size_t usual_note_bytes = 119;
 
 [[nodiscard]] std::string define_orders(const std::string& table, std::size_t note_bytes);
+/// The same table and indexes.
+[[nodiscard]] std::vector<std::string> define_postgresql_orders(const std::string& table);
 
 } // namespace penstock::test

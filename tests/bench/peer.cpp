@@ -1,11 +1,14 @@
 #include "tests/bench/peer.hpp"
 
 #include "config/url.hpp"
+#include "tests/bench/free_port.hpp"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
+#include <set>
+#include <sstream>
 #include <thread>
 
 namespace penstock::test {
@@ -14,9 +17,33 @@ namespace {
 using namespace std::chrono_literals;
 using nlohmann::json;
 
-constexpr const char* worker_address = "http://127.0.0.1:18084";
 constexpr double patience_seconds = 60;
-constexpr std::int32_t warming_events = 300'000;
+/// Asking whether it has failed costs it time, so that waits until it has stood still for this
+/// long.
+constexpr double suspicion_seconds = 2;
+
+const std::string& worker_address() {
+  static const std::string address = fmt::format("http://127.0.0.1:{}", free_port());
+  return address;
+}
+
+json mysql_settings(const endpoint& server, const std::string& database, const std::string& table) {
+  return {{"connection.url",
+           fmt::format("jdbc:mysql://{}:{}/{}?rewriteBatchedStatements=true&sslMode=DISABLED&"
+                       "allowPublicKeyRetrieval=true&useLocalSessionState=true&"
+                       "sessionVariables=transaction_isolation='READ-COMMITTED'",
+                       server.host, server.port.value(), database)},
+          {"collection.name.format", table}};
+}
+
+json postgresql_settings(const endpoint& server, const std::string& schema,
+                         const std::string& table) {
+  return {{"connection.url",
+           fmt::format("jdbc:postgresql://{}:{}/{}?reWriteBatchedInserts=true&sslmode=disable",
+                       server.host, server.port.value(), server.database)},
+          {"collection.name.format", schema + "." + table},
+          {"dialect.postgres.unnest.insert.enabled", "true"}};
+}
 
 /// PENSTOCK_PEER_SETTINGS is a JSON object of others to try.
 json connector_settings(const workload& work, const trial& job) {
@@ -24,14 +51,8 @@ json connector_settings(const workload& work, const trial& job) {
   json settings{
       {"connector.class", "io.debezium.connector.jdbc.JdbcSinkConnector"},
       {"topics", work.stream.name()},
-      {"connection.url",
-       fmt::format("jdbc:mysql://{}:{}/{}?rewriteBatchedStatements=true&sslMode=DISABLED&"
-                   "allowPublicKeyRetrieval=true&useLocalSessionState=true&"
-                   "sessionVariables=transaction_isolation='READ-COMMITTED'",
-                   server.host, server.port.value(), job.target.name())},
       {"connection.username", server.user},
       {"connection.password", server.password},
-      {"collection.name.format", work.terms.table_of(0)},
       {"insert.mode", "upsert"},
       {"primary.key.mode", "record_key"},
       {"delete.enabled", "true"},
@@ -42,14 +63,16 @@ json connector_settings(const workload& work, const trial& job) {
       {"flush.max.retries", "1000"},
       {"flush.retry.delay.ms", "10"},
   };
+  const auto engine_settings = work.terms.is_postgresql() ? postgresql_settings : mysql_settings;
+  settings.update(engine_settings(server, job.target.name(), work.terms.table_of(0)));
   settings.update(json::parse(variable("PENSTOCK_PEER_SETTINGS").value_or("{}")));
   return settings;
 }
 
 /// Null if the worker refuses, or has nothing to say.
 json ask(const std::string& method, const std::string& path, const json& body = {}) {
-  lines arguments{"--silent",  "--fail", "--noproxy",          "*",
-                  "--request", method,   worker_address + path};
+  lines arguments{
+      "--silent", "--fail", "--noproxy", "*", "--request", method, worker_address() + path};
   if (!body.is_null())
     arguments.insert(arguments.end(), {"--json", body.dump()});
   const ending answer = process{arguments, {}, "/usr/bin/curl"}.wait();
@@ -63,11 +86,28 @@ bool has_task(const std::string& connector, const std::string& state) {
   });
 }
 
+/// The first line of each exception, and of its causes.
+void print_failures(const std::string& connector) {
+  json status = ask("GET", connector + "/status");
+  for (const json& task : status["tasks"]) {
+    fmt::print("the peer's task {} is {}\n", task["id"].dump(), task.value("state", ""));
+    std::istringstream trace{task.value("trace", "")};
+    for (std::string line; std::getline(trace, line);)
+      if (!line.starts_with('\t'))
+        fmt::print("  {:.200}\n", line);
+  }
+}
+
 class worker {
 public:
   worker() {
     await("start", [] { return !ask("GET", "/health").is_null(); });
-    const workload warming{{.kind = work::mix, .events = warming_events}};
+  }
+
+  void warm_up(const scenario& terms) {
+    if (!warm_engines_.insert(terms.engine).second)
+      return;
+    const workload warming{terms};
     run(warming, *warming.new_trial());
   }
 
@@ -79,13 +119,16 @@ public:
     const double cpu_before = java_.cpu_seconds();
     stall_watch stalls{job.target};
     bool gave_up = false;
-    for (; !gave_up && !work.has_markers(job.target); std::this_thread::sleep_for(200ms))
-      gave_up = stalls.look() > patience_seconds;
+    for (; !gave_up && !work.has_markers(job.target); std::this_thread::sleep_for(200ms)) {
+      const double still = stalls.look();
+      gave_up =
+          still > patience_seconds || (still > suspicion_seconds && has_task(connector, "FAILED"));
+    }
     const lap result{.seconds = seconds_since(start),
                      .cpu_seconds = java_.cpu_seconds() - cpu_before,
                      .gave_up = gave_up};
     if (gave_up)
-      fmt::print("{}\n", ask("GET", connector + "/status").dump());
+      print_failures(connector);
     ask("DELETE", connector); // It waits for the tasks to finish their batches.
     return result;
   }
@@ -104,10 +147,11 @@ private:
                                      "value.converter=org.apache.kafka.connect.json.JsonConverter\n"
                                      "plugin.discovery=service_load\n"
                                      "task.shutdown.graceful.timeout.ms=60000\n",
-                                     server("kafka").value(), worker_address,
+                                     server("kafka").value(), worker_address(),
                                      folder_.path().string()));
   }
 
+  std::set<std::string> warm_engines_;
   scratch_folder folder_;
   process java_{{"--class-path", variable("PENSTOCK_BENCH_PEER").value() + "/*", "-Xms4g", "-Xmx4g",
                  "-XX:+UseParallelGC", "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn",
@@ -116,18 +160,18 @@ private:
                 "/usr/bin/java"};
 };
 
-worker& warm_worker() {
+worker& kept_worker() {
   static worker instance;
   return instance;
 }
 
 } // namespace
 
-contestant peer() {
+contestant peer(const scenario& warming) {
   return {.name = peer_name,
-          .run = [](const workload& work, trial& job) { return warm_worker().run(work, job); },
+          .run = [](const workload& work, trial& job) { return kept_worker().run(work, job); },
           .may_be_wrong = true,
-          .prepare = [] { warm_worker(); }};
+          .prepare = [warming] { kept_worker().warm_up(warming); }};
 }
 
 } // namespace penstock::test

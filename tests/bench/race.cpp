@@ -20,8 +20,15 @@ using std::chrono::steady_clock;
 /// Fewer may be mere heartbeats and checkpoints.
 constexpr std::int64_t rows_of_progress = 100;
 
+constexpr const char* sql_prefix = "ready-made SQL";
+
 std::string sql_name(int connections) {
-  return fmt::format("ready-made SQL, {} at once", connections);
+  return fmt::format("{}, {} at once", sql_prefix, connections);
+}
+
+bool is_dropped(const heat& event, const contestant& runner) {
+  return event.drops_slow_ceilings && runner.name.starts_with(sql_prefix) &&
+         runner.name != ceiling_of(event.name);
 }
 
 void run_once(const heat& event, const contestant& runner) {
@@ -81,6 +88,7 @@ void race(const std::vector<heat>& heats, int round_count) {
   for (int round = 0; round < round_count; ++round) {
     for (const auto& [event, runner] : order)
       run_once(*event, *runner);
+    std::erase_if(order, [](const auto& entry) { return is_dropped(*entry.first, *entry.second); });
     std::ranges::reverse(order); // So that nobody always inherits the same run's dirty pages.
   }
   for (const heat& event : heats)
@@ -112,16 +120,35 @@ contestant ready_made_sql(int connections) {
           }};
 }
 
+std::vector<contestant> without_peer() {
+  return {ready_made_sql(1), ready_made_sql(2), ready_made_sql(4), penstock_program()};
+}
+
 std::string ceiling_of(const std::string& heat_name) {
   return sql_name(std::ranges::max({1, 2, 4}, {}, [&](int connections) {
-    return figure({heat_name, sql_name(connections), speed_measure}).value_or(spread{}).median;
+    const figure_name speed = speed_of(heat_name, sql_name(connections));
+    // One that was dropped has no median to compare.
+    return std::pair{runs_of(speed).size(), figure(speed).value_or(spread{}).median};
   }));
 }
 
-double stall_watch::look() {
+figure_name speed_of(const std::string& heat_name, const std::string& who) {
+  return {heat_name, who, speed_measure};
+}
+
+std::int64_t stall_watch::count_rows() {
+  // PostgreSQL's counters of rows lag by seconds. Its log grows by 256 bytes a row, or more.
+  const statement query{is_postgresql_
+                            ? "SELECT 'rows', div(pg_current_wal_insert_lsn() - '0/0', 256)"
+                            : "SHOW GLOBAL STATUS LIKE 'Innodb_rows_%ted'"};
   std::int64_t rows = 0;
-  for (const row& counter : session_->run({"SHOW GLOBAL STATUS LIKE 'Innodb_rows_%ted'"}))
+  for (const row& counter : session_->run(query))
     rows += parse_number<std::int64_t>(counter[1].bytes()).value();
+  return rows;
+}
+
+double stall_watch::look() {
+  const std::int64_t rows = count_rows();
   const double still = seconds_since(moved_at_);
   if (has_moved_)
     longest_ = std::max(longest_, still);

@@ -34,6 +34,8 @@ struct heat {
   std::vector<contestant> field;
   /// To the server, if it is to seem far away.
   std::chrono::milliseconds round_trip{};
+  /// To save time: of the ready-made SQL, only the first round's fastest runs again.
+  bool drops_slow_ceilings = false;
 };
 
 constexpr const char* speed_measure = "events a second";
@@ -52,13 +54,19 @@ void race(const std::vector<heat>& heats, int round_count = rounds());
 /// From its start to its exit, with default settings.
 [[nodiscard]] contestant penstock_program();
 [[nodiscard]] contestant ready_made_sql(int connections);
-/// The name of the one of those that was fastest in a heat.
+/// Those on 1, 2 and 4 connections, and Penstock.
+[[nodiscard]] std::vector<contestant> without_peer();
+/// The name of the ready-made SQL that was fastest in a heat.
 [[nodiscard]] std::string ceiling_of(const std::string& heat_name);
+
+[[nodiscard]] figure_name speed_of(const std::string& heat_name,
+                                   const std::string& who = "Penstock");
 
 /// Sees from the server's counters whether rows are being written.
 class stall_watch {
 public:
-  explicit stall_watch(database& target) : session_{target.connect()} {}
+  explicit stall_watch(database& target)
+      : session_{target.connect()}, is_postgresql_{target.is_postgresql()} {}
 
   /// Returns the seconds since the last progress.
   double look();
@@ -66,7 +74,10 @@ public:
   [[nodiscard]] double longest() const { return longest_; }
 
 private:
+  [[nodiscard]] std::int64_t count_rows();
+
   std::unique_ptr<connection> session_;
+  bool is_postgresql_;
   std::optional<std::int64_t> rows_;
   std::chrono::steady_clock::time_point moved_at_ = std::chrono::steady_clock::now();
   bool has_moved_ = false;

@@ -13,7 +13,6 @@
 namespace penstock::test {
 namespace {
 
-constexpr std::int32_t standing_rows = 250'000;
 /// Of inserts, which are a third of the changes.
 constexpr double reusing_share = 0.15;
 
@@ -23,7 +22,7 @@ public:
 
   void write() {
     if (terms_->kind != work::inserts)
-      while (next_id() < standing_rows)
+      while (next_id() < terms_->standing_rows)
         script_->first_rows.push_back(add_row(next_id()));
     if (terms_->kind == work::hot)
       update_hot_rows();

@@ -28,7 +28,12 @@ struct scenario {
   int partitions = 8;
   int tables = 1;
   std::size_t note_bytes = usual_note_bytes;
+  /// In the table beforehand, unless the work is inserts.
+  std::int32_t standing_rows = 250'000;
+  /// The target: "mysql" or "postgresql".
+  std::string engine = "mysql";
 
+  [[nodiscard]] bool is_postgresql() const { return engine == "postgresql"; }
   [[nodiscard]] int partition_of(std::int32_t id) const;
   [[nodiscard]] std::string table_of(std::int32_t id) const;
 };

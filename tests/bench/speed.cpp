@@ -8,14 +8,6 @@ namespace {
 
 using namespace std::chrono_literals;
 
-figure_name speed_of(const std::string& heat_name, const std::string& who = "Penstock") {
-  return {heat_name, who, speed_measure};
-}
-
-std::vector<contestant> without_peer() {
-  return {ready_made_sql(1), ready_made_sql(2), ready_made_sql(4), penstock_program()};
-}
-
 std::vector<contestant> everyone() {
   std::vector<contestant> field = without_peer();
   field.push_back(peer());

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <iterator>
 
 namespace penstock::test {
 
@@ -13,12 +14,12 @@ std::int32_t usual_events() {
   return std::stoi(variable("PENSTOCK_EVENTS").value_or("1000000"));
 }
 
-workload::workload(const scenario& given, std::chrono::milliseconds linger)
-    : terms{given}, stream{brokers,
-                           terms.partitions,
-                           {{"compression.type", "lz4"},
-                            {"linger.ms", std::to_string(linger.count())},
-                            {"socket.nagle.disable", "true"}}} {
+workload::workload(scenario given, std::chrono::milliseconds linger)
+    : terms{std::move(given)}, stream{brokers,
+                                      terms.partitions,
+                                      {{"compression.type", "lz4"},
+                                       {"linger.ms", std::to_string(linger.count())},
+                                       {"socket.nagle.disable", "true"}}} {
   for (const step& change : history.steps)
     publish(debezium_message(change, terms));
   stream.flush();
@@ -30,9 +31,14 @@ void workload::publish(const keyed_message& message) {
 
 std::unique_ptr<trial> workload::new_trial() const {
   lines definitions;
-  for (int table = 0; table < terms.tables; ++table)
-    definitions.push_back(define_orders(terms.table_of(table), terms.note_bytes));
-  auto job = std::make_unique<trial>("mysql", definitions);
+  for (int table = 0; table < terms.tables; ++table) {
+    if (terms.is_postgresql())
+      std::ranges::move(define_postgresql_orders(terms.table_of(table)),
+                        std::back_inserter(definitions));
+    else
+      definitions.push_back(define_orders(terms.table_of(table), terms.note_bytes));
+  }
+  auto job = std::make_unique<trial>(terms.engine, definitions);
   job->input = fmt::format("brokers = '{}'\ntopics = ['{}']", brokers, stream.name());
   job->format = "debezium";
   std::vector<step> filling;
@@ -41,9 +47,10 @@ std::unique_ptr<trial> workload::new_trial() const {
     filling.push_back({.after = row});
   ready_sql{filling, terms, 2}.send(job->target.address(), job->target.name());
   if (!filling.empty()) // Or the server would take it for tiny, and scan it.
-    job->target.run("ANALYZE TABLE " + terms.table_of(0));
-  // Or earlier runs would fill the disk.
-  job->target.run("RESET BINARY LOGS AND GTIDS");
+    job->target.run((terms.is_postgresql() ? "VACUUM ANALYZE " : "ANALYZE TABLE ") +
+                    terms.table_of(0));
+  // Or one run would pay for the pages of another, and earlier runs would fill the disk.
+  job->target.run(terms.is_postgresql() ? "CHECKPOINT" : "RESET BINARY LOGS AND GTIDS");
   return job;
 }
 
@@ -51,14 +58,19 @@ std::int64_t workload::count_wrong_rows(trial& job) const {
   auto unseen = history.last_rows;
   std::int64_t wrong = 0;
   const auto session = job.target.connect();
+  // PostgreSQL has no CRC32, so it sends the whole row.
+  const auto digest = [&](const order& expected) {
+    const order_values values{expected, terms.note_bytes};
+    return terms.is_postgresql() ? values.text() : std::to_string(values.checksum());
+  };
   for (int table = 0; table < terms.tables; ++table) {
-    for (const row& found : session->run({fmt::format(
-             "SELECT id, CRC32({}) FROM {}", order_values::checksum_sql, terms.table_of(table))})) {
+    for (const row& found : session->run(
+             {fmt::format("SELECT id, {}({}) FROM {}", terms.is_postgresql() ? "" : "CRC32",
+                          order_values::checksum_sql, terms.table_of(table))})) {
       const auto expected = std::exchange(
           unseen.at(parse_number<std::size_t>(found[0].bytes()).value()), std::nullopt);
       if (!expected || terms.table_of(expected->id) != terms.table_of(table) ||
-          order_values{*expected, terms.note_bytes}.checksum() !=
-              parse_number<std::uint32_t>(found[1].bytes()))
+          digest(*expected) != found[1].bytes())
         ++wrong;
     }
   }

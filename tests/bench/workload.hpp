@@ -16,12 +16,13 @@ namespace penstock::test {
 class workload {
 public:
   /// The producer gathers each partition's messages for `linger`.
-  explicit workload(const scenario& given,
+  explicit workload(scenario given,
                     std::chrono::milliseconds linger = std::chrono::milliseconds{5});
 
   void publish(const keyed_message& message);
 
-  /// Tables with the first rows, on the MySQL server, and a job that has not read the topic yet.
+  /// Tables with the first rows, on the scenario's server, and a job that has not read the topic
+  /// yet.
   [[nodiscard]] std::unique_ptr<trial> new_trial() const;
   /// Rows that are missing, spare or different.
   [[nodiscard]] std::int64_t count_wrong_rows(trial& job) const;
