@@ -45,6 +45,8 @@ struct event {
   bool updates = false;
   /// Of DDL, in the source's SQL.
   std::string_view statement;
+  /// The old image may lack, or have made up, all but the source's primary key.
+  bool knows_only_old_key = false;
 
   [[nodiscard]] bool has_row() const { return action <= kind::remove; }
 };

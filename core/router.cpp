@@ -3,6 +3,7 @@
 #include "core/affinity.hpp"
 #include "core/canonical.hpp"
 #include "core/gatekeeper.hpp"
+#include "core/placement.hpp"
 #include "core/table_learning.hpp"
 
 #include <fmt/core.h>
@@ -92,6 +93,8 @@ void router::route(const event& given, decoder& format, std::vector<routed>& cha
                 "check which producer wrote the message");
   if (source.undefined)
     learn_table(*catalog_, *source.undefined->first, source.undefined->second, given, format);
+  if (given.knows_only_old_key && !catalog_->has_sources()) // With them, the preflight has looked.
+    require_placed_by_key(*source.path.value().by, *source.path.value().destination);
   placer& places = source.places.value();
   const table* to = places.find_table(given, placer::image::after, format);
   const bool may_move =

@@ -49,7 +49,7 @@ private:
     if (!is_debezium(message))
       return false;
     types_.select(message.types());
-    message.add_event(found);
+    message.add_event(found, stream_.full_images);
     return true;
   }
 

@@ -86,7 +86,7 @@ event debezium_envelope::control_event() const {
   return is_made_up ? event{} : schema_change(text_or_empty(database), ddl);
 }
 
-void debezium_envelope::add_event(event_list& found) const {
+void debezium_envelope::add_event(event_list& found, bool has_old_images) const {
   if (!is_change()) {
     found.add(control_event());
     return;
@@ -104,6 +104,9 @@ void debezium_envelope::add_event(event_list& found) const {
     change.before = found.optional_image(before_, "before");
     change.after = found.image(after_, "after");
   }
+  change.knows_only_old_key =
+      !has_old_images && connector_.text() == "postgresql" &&
+      (change.action == event::kind::remove || (change.updates && change.before.empty()));
   found.add(change);
 }
 

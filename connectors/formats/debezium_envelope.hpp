@@ -17,7 +17,8 @@ public:
   /// For `read_debezium_types`.
   [[nodiscard]] json_value types() const { return schema_; }
 
-  void add_event(event_list& found) const;
+  /// `has_old_images` is the job's word that PostgreSQL logs them whole.
+  void add_event(event_list& found, bool has_old_images = false) const;
 
 private:
   [[nodiscard]] bool is_change() const;
