@@ -72,9 +72,7 @@ if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=thread")
   target_sources(penstock PRIVATE tests/tsan/c11_threads.cpp)
 endif()
 
-include(GNUInstallDirs)
-install(TARGETS penstock)
-install(DIRECTORY docs/ DESTINATION ${CMAKE_INSTALL_DOCDIR})
+include(cmake/packaging.cmake)
 
 option(PENSTOCK_FUZZ "Define the fuzzer, which needs Clang" OFF)
 if(PENSTOCK_FUZZ)
