@@ -19,6 +19,10 @@ wrapping conversion(const column& of) {
     return {"CAST(", " AS bytea)"};
   if (of.native_type.empty()) // One of Penstock's own.
     return {"CAST(", of.holds_number() ? " AS bigint)" : " AS text)"};
+  if (of.native_type == "json[]" || of.native_type == "jsonb[]") // A list in it is no dimension.
+    return {"CAST((SELECT ARRAY(SELECT CASE WHEN json_typeof(e) <> 'null' THEN e END "
+            "FROM json_array_elements(j) AS e) FROM (SELECT CAST(",
+            fmt::format(" AS json)) AS r(j) WHERE j IS NOT NULL) AS {})", of.native_type)};
   if (of.form == refinement::array)
     return {"(SELECT a FROM json_to_record(json_build_object('a', CAST(",
             fmt::format(" AS json))) AS r(a {}))", of.native_type)};

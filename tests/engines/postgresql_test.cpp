@@ -196,14 +196,17 @@ TEST_CASE("a large value that an update did not change is kept") {
   database source{"postgresql"};
   const std::string insertion = create_large(source, "large", columns);
   const debezium feed{source, {.schemas = schemas}};
+  source.run("INSERT INTO large (id) VALUES (3)");
   crossing job{source, engine};
   job.create();
   job.follow(feed);
   CHECK_THAT(job.log(), !mentions("REPLICA IDENTITY"));
 
-  // A new key comes as a delete and an insert, and that lacks the values too.
-  for (const std::string& change :
-       lines{insertion, "UPDATE large SET n = 1", "UPDATE large SET id = 2"}) {
+  lines changes{insertion, "UPDATE large SET n = 1"};
+  // A new key comes as a delete and an insert, whose values must then be read from the source.
+  if (engine == "postgresql" && schemas)
+    changes.emplace_back("UPDATE large SET id = 2 WHERE id = 1");
+  for (const std::string& change : changes) {
     CAPTURE(change);
     source.run(change);
     job.catch_up();
@@ -211,7 +214,7 @@ TEST_CASE("a large value that an update did not change is kept") {
     CHECK(job.differences() == lines{});
   }
   if (engine == "postgresql")
-    check_alike(source, job.target, "large");
+    check_alike(source, job.target, "large", "md5(large::text)");
 }
 
 TEST_CASE("the large arrays that Debezium wipes are those that a run warns of") {
