@@ -142,16 +142,20 @@ void measure_idle(const workload& few, const std::string& who) {
   CHECK(few.count_wrong_rows(*job) == 0);
 }
 
+bool is_resolved(const figure_name& percent) {
+  const auto [median, least, most] = figure(percent).value();
+  return rounds() >= 3 && most - least < target_percent &&
+         (most < target_percent || least > target_percent);
+}
+
 /// Records a cost for each round, in percent, and returns the line that says what they resolve.
 std::string compare(const std::string& name, const std::function<double(std::size_t)>& of_round) {
   const figure_name result{cost, name, "%"};
   for (int round = 0; round < rounds(); ++round)
     record(result, of_round(static_cast<std::size_t>(round)));
   const auto [median, least, most] = figure(result).value();
-  const bool is_resolved = rounds() >= 3 && most - least < target_percent &&
-                           (most < target_percent || least > target_percent);
   return fmt::format("{}: {:.2f}% ({:.2f} to {:.2f}), {}", name, median, least, most,
-                     is_resolved ? "resolved" : "NOT resolved");
+                     is_resolved(result) ? "resolved" : "NOT resolved");
 }
 
 void report() {
@@ -184,7 +188,8 @@ void report() {
       "The first two are taken idle; only the others include what serving costs more under load.\n",
       cost, fmt::join(costs, "\n  "), 1 - (lost.median / 100), 1 - (lost.most / 100),
       1 - (lost.least / 100), target_percent);
-  judge("metrics and an open console, % of a busy run's CPU",
+  judge(fmt::format("metrics and an open console, % of a busy run's CPU{}",
+                    is_resolved({cost, judged, "%"}) ? "" : ", but NOT resolved"),
         figure({cost, judged, "%"}).value().median, bound::at_most, target_percent);
 }
 
