@@ -8,6 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <csignal>
 #include <system_error>
 
@@ -43,9 +44,10 @@ child_process::child_process(launch wanted) {
     posix_spawn_file_actions_addopen(&files, STDERR_FILENO, wanted.log.c_str(),
                                      O_WRONLY | O_CREAT | O_APPEND, S_IRUSR | S_IWUSR);
   posix_spawn_file_actions_adddup2(&files, STDERR_FILENO, STDOUT_FILENO);
-  for (std::size_t number = 0; wanted.streams && number < wanted.streams->size(); ++number)
-    posix_spawn_file_actions_adddup2(&files, wanted.streams->at(number), static_cast<int>(number));
-  posix_spawn_file_actions_addclosefrom_np(&files, STDERR_FILENO + 1);
+  for (std::size_t number = 0; number < wanted.streams.size(); ++number)
+    posix_spawn_file_actions_adddup2(&files, wanted.streams[number], static_cast<int>(number));
+  posix_spawn_file_actions_addclosefrom_np(
+      &files, std::max(STDERR_FILENO + 1, static_cast<int>(wanted.streams.size())));
   posix_spawn_file_actions_addchdir_np(&files, wanted.folder.c_str());
 
   posix_spawnattr_t traits;

@@ -2,7 +2,6 @@
 
 #include <sys/types.h>
 
-#include <array>
 #include <filesystem>
 #include <map>
 #include <optional>
@@ -21,8 +20,8 @@ public:
     std::map<std::string, std::string> variables;
     /// Its output is appended here. Empty for this process's standard error.
     std::filesystem::path log;
-    /// Descriptors for its standard input, output and error, in the place of those.
-    std::optional<std::array<int, 3>> streams;
+    /// If any, its descriptors from zero on, in the place of those.
+    std::vector<int> streams;
   };
 
   /// In a session of its own, so that no Ctrl-C reaches it. Throws `failure`.

@@ -56,8 +56,6 @@ bool plan_writing(preflight& job, pipeline_parts& parts, stop_signals& signals) 
                           .target_count = job.targets.size()};
   if (!await_admission(job, parts.terms.identity, signals))
     return false;
-  if (job.passed())
-    enrol(job, parts.terms.identity);
   for (const job_target& each : job.targets)
     parts.targets.push_back(writing_to(*job.plan, each));
   if (!job.plan->sources.empty()) // A file is whole when it is read.
@@ -249,6 +247,8 @@ exit_status run_command(const invocation& given, const run_options& options) {
   std::optional<front> shown;
   if (job.passed() && parts && http)
     job.attempt({}, [&] { shown.emplace(call, *http, *job.plan, *parts); });
+  if (job.passed() && parts && !options.dry_run) // Only now: a port that is taken leaves no trace.
+    job.attempt({}, [&] { enrol(job, parts->terms.identity); });
   if (!job.passed())
     return give_up(call, job.problems);
   print_problems(job.problems);

@@ -2,11 +2,11 @@
 
 #include "app/console/desk.hpp"
 #include "app/console/doorkeeper.hpp"
+#include "app/console/guarded_server.hpp"
 #include "app/console/metrics.hpp"
 #include "app/console/web_files.hpp"
 #include "config/http_keys.hpp"
 
-#include <httplib.h>
 #include <spdlog/spdlog.h>
 
 #include <thread>
@@ -95,7 +95,6 @@ private:
       const int yes = 1;
       setsockopt(listener, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes);
     });
-    http_.set_keep_alive_max_count(1); // An idle connection would keep a thread.
     http_.set_payload_max_length(most_request_bytes);
     http_.set_default_headers({{"Content-Security-Policy", content_policy},
                                {"X-Content-Type-Options", "nosniff"},
@@ -184,7 +183,7 @@ private:
   std::shared_ptr<node_panel> node_;
   /// It starts to look only once the port is had.
   std::optional<desk> desk_;
-  httplib::Server http_;
+  guarded_server http_;
   int port_ = 0;
   std::atomic<bool> is_closed_ = false;
 };

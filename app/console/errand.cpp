@@ -2,12 +2,14 @@
 
 #include "core/diagnostic.hpp"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <ranges>
 #include <thread>
 
@@ -58,12 +60,30 @@ std::string errand::buffer::last(std::size_t bytes) const {
   return text;
 }
 
+errand::lifeline::lifeline() {
+  if (pipe2(ends_.data(), O_CLOEXEC) != 0)
+    give_up_errand("there is no room to start the command");
+}
+
+errand::lifeline::~lifeline() {
+  for (const int end : ends_)
+    close(end);
+}
+
+void errand::lifeline::tie(pid_t holder) const {
+  fcntl(reading_end(), F_SETOWN, holder);
+  fcntl(reading_end(), F_SETSIG, SIGKILL);
+  fcntl(reading_end(), F_SETFL, O_ASYNC);
+}
+
 errand::errand(const invocation& on, const std::vector<std::string>& words,
                const std::vector<std::string>& options)
-    : input_{on.text.value()},
-      process_{{.arguments = command_line(on, words, options),
-                .folder = ".",
-                .streams = {{input_.descriptor(), output_.descriptor(), log_.descriptor()}}}} {}
+    : input_{on.text.value()}, process_{{.arguments = command_line(on, words, options),
+                                         .folder = ".",
+                                         .streams = {input_.descriptor(), output_.descriptor(),
+                                                     log_.descriptor(), lifeline_.reading_end()}}} {
+  lifeline_.tie(process_.id());
+}
 
 errand::~errand() {
   process_.kill();

@@ -4,12 +4,13 @@
 #include "app/commands.hpp"
 #include "app/report.hpp"
 
+#include <array>
 #include <functional>
 
 namespace penstock {
 
 /// One of Penstock's commands, run for the console with --json. It has a process of its own, so
-/// nothing that it does can harm the node. It is killed with this object.
+/// nothing that it does can harm the node. It is killed with this object, and with this process.
 class errand {
 public:
   /// `words` come before the job file, and `options` after. Throws `failure`.
@@ -46,6 +47,23 @@ private:
     int descriptor_;
   };
 
+  /// A pipe whose writing end only this process has. The kernel closes that, however it ends.
+  class lifeline {
+  public:
+    lifeline();
+    lifeline(const lifeline&) = delete;
+    lifeline& operator=(const lifeline&) = delete;
+    ~lifeline();
+
+    [[nodiscard]] int reading_end() const { return ends_[0]; }
+    /// Has that process, which must hold the reading end, killed then.
+    void tie(pid_t holder) const;
+
+  private:
+    std::array<int, 2> ends_{};
+  };
+
+  lifeline lifeline_;
   buffer input_;
   buffer output_;
   buffer log_;
