@@ -26,7 +26,7 @@ TEST_CASE("an operator signs in, pauses, throttles and resumes, and sees the lag
   page.open(node.url());
   page.type("Token", "not-the-token");
   page.press("Open");
-  page.await_text("the token is missing or wrong");
+  page.await_text("That token is wrong.");
   CHECK(page.fits("sign-in"));
   page.type("Token", node.token);
   page.press("Open");

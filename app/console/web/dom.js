@@ -109,6 +109,14 @@ export function count(figure) {
   return figure?.toLocaleString("en") ?? "–";
 }
 
+/**
+ * @param {number | null | undefined} figure
+ * @param {string} noun
+ */
+export function countOf(figure, noun) {
+  return `${count(figure)} ${noun}${figure === 1 ? "" : "s"}`;
+}
+
 /** @param {number} seconds */
 export function duration(seconds) {
   if (seconds < 120) return `${Math.round(seconds)} s`;

@@ -1,5 +1,5 @@
 import { ask } from "./api.js";
-import { button, card, count, faint, fill, h, notify, problemList, row } from "./dom.js";
+import { button, card, count, countOf, faint, fill, h, notify, problemList, row } from "./dom.js";
 import { textField } from "./fields.js";
 import { previewCard } from "./preview.js";
 import { rulesCard } from "./rules.js";
@@ -100,7 +100,7 @@ class Editor {
     this.found = found;
     this.settle(
       found.problems,
-      `Found ${count(found.topics?.length ?? 0)} topics and ${count(tables.length)} tables.`,
+      `Found ${countOf(found.topics?.length ?? 0, "topic")} and ${countOf(tables.length, "table")}.`,
     );
   }
 

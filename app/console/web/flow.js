@@ -1,6 +1,6 @@
 // The pipeline as a picture, with its bottleneck marked.
 
-import { count, faint, h } from "./dom.js";
+import { count, countOf, faint, h } from "./dom.js";
 
 /** @param {number} share */
 const percent = (share) => `${Math.round(share * 100)}%`;
@@ -15,7 +15,7 @@ function stages({ status, node, history }) {
     "stream",
     "Stream",
     count(status?.lag),
-    `messages wait, on ${count(status?.partition_count)} partitions`,
+    `messages wait, on ${countOf(status?.partition_count, "partition")}`,
   ];
   if (!node)
     return [
@@ -34,7 +34,7 @@ function stages({ status, node, history }) {
       ],
     ];
   const limit = node.messages_per_second
-    ? `, of at most ${count(node.messages_per_second)} messages`
+    ? `, of at most ${countOf(node.messages_per_second, "message")}`
     : "";
   return [
     stream,

@@ -62,7 +62,9 @@ export function heldPage() {
     /** @type {{ rows?: HeldRow[], problems: Problem[] }} */
     const { rows = [], problems } = await ask(`held?limit=${mostShown}`);
     const more =
-      rows.length >= mostShown ? " These are the first; `penstock held list` has all." : "";
+      rows.length >= mostShown
+        ? " These are the first; the command penstock held list has all."
+        : "";
     fill(
       summary,
       problems.length > 0

@@ -63,12 +63,10 @@ async function look() {
     page?.update?.(live);
   } catch (trouble) {
     isOutOfTouch = true;
-    notify(
-      trouble instanceof Refusal
-        ? trouble
-        : "The process does not answer. What is shown is from before.",
-    );
-    if (trouble instanceof Refusal && trouble.status === 401) askForToken();
+    if (!(trouble instanceof Refusal))
+      return notify("The process does not answer. What is shown is from before.");
+    notify(trouble.status === 401 ? "That token is wrong." : trouble);
+    if (trouble.status === 401 && page) askForToken();
   }
 }
 

@@ -109,7 +109,7 @@ function controls() {
   const all = row(
     pause,
     resume,
-    h("label", { className: "narrow" }, "Messages a second, on this node", rate),
+    h("label", { className: "narrow" }, "Messages a second", rate),
     button("Throttle", throttle),
   );
   /** @param {NodeState | null} node */

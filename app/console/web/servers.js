@@ -1,6 +1,6 @@
 // The editor's input and outputs.
 
-import { button, card, count, faint, h, row } from "./dom.js";
+import { button, card, countOf, faint, h, row } from "./dom.js";
 import { choiceField, listField, textField, tick, toggled } from "./fields.js";
 
 const formats = ["debezium", "canal", "ticdc", "maxwell", "oms", "ogg", "dts"];
@@ -12,7 +12,7 @@ const formats = ["debezium", "canal", "ticdc", "maxwell", "oms", "ogg", "dts"];
 function topicChoices({ found, redraw }, stream) {
   const choices = (found?.topics ?? []).map(({ name, messages, format, tables }) =>
     tick(
-      `${name} (${[`${count(messages)} messages`, format, ...tables.slice(0, 3)].filter(Boolean).join(", ")})`,
+      `${name} (${[countOf(messages, "message"), format, ...tables.slice(0, 3)].filter(Boolean).join(", ")})`,
       stream.topics?.includes(name) ?? false,
       (isIn) => {
         stream.topics = toggled(stream.topics, name, isIn);
@@ -82,12 +82,10 @@ export function serverCard({ form, findings, redraw }, group) {
         ? [h("p", {}, h("strong", {}, server.name), " ", h("code", {}, server.address))]
         : [
             textField("Name", server.name, (text) => (server.name = text)),
-            textField(
-              "URL, as mysql://USER:PASSWORD@HOST:PORT",
-              server.url,
-              (text) => (server.url = text),
-              { isSecret: true },
-            ),
+            textField("URL", server.url, (text) => (server.url = text), {
+              isSecret: true,
+              hint: "mysql://USER:PASSWORD@HOST:PORT",
+            }),
           ];
     return [row(...parts, remove), ...findings(`${group}.${server.name}`)];
   });

@@ -53,7 +53,7 @@ function report({ verdict, scope, finished_at: at, tables = [], differences = []
       card(
         `Differences: ${count(differences.length)}`,
         table(["Table", "Key", "Found", "Columns"], found),
-        faint("`penstock repair --known` plans their repair."),
+        faint(h("code", {}, "penstock repair --known"), " plans their repair."),
       ),
     counted.length > 0 &&
       card(
@@ -69,6 +69,7 @@ export function verifyPage() {
   const running = h("div", {});
   const results = h("div", { className: "stack" });
   let isSettled = false;
+  let orders = 0;
 
   /** @param {Verification} state */
   const show = ({ running: isRunning, progress, result }) => {
@@ -78,16 +79,23 @@ export function verifyPage() {
     fill(running, ...(isRunning ? progressOf(progress) : []));
     fill(results, ...(result ? report(result) : []));
   };
+  /** @type {(path: string, body: object) => Promise<void>} */
+  const order = async (path, body) => {
+    /** @type {Verification} */
+    const state = await ask(path, body);
+    ++orders;
+    show(state);
+  };
   /** @type {(label: string, scope: string, className?: string) => Node} */
   const start = (label, scope, className) =>
-    button(label, async () => show(await ask("verify", { scope })), className);
+    button(label, () => order("verify", { scope }), className);
   const starts = row(
     start("Compare all rows", "all", "primary"),
     start("Only changed rows", "changed"),
     start("Only known differences", "known"),
   );
   const stop = Object.assign(
-    button("Stop", async () => show(await ask("verify/stop", {}))),
+    button("Stop", () => order("verify/stop", {})),
     { hidden: true },
   );
 
@@ -100,7 +108,9 @@ export function verifyPage() {
           ? `Rows on record as different: ${count(status.differences)}`
           : "The job has no source to compare with."),
     );
-    if (!isSettled) ask("verify").then(show, notify);
+    // An answer that an order has overtaken is out of date.
+    const askedAfter = orders;
+    if (!isSettled) ask("verify").then((state) => askedAfter === orders && show(state), notify);
   };
   return {
     nodes: [card("Compare the targets with the sources", known, starts, running, stop), results],
