@@ -74,20 +74,21 @@ bool is_open_filter(const json& step) {
 }
 
 /// Without its user and password, or whatever a variable gives.
-std::string address_in(const std::string& url) {
+std::string address_in(std::string url) {
+  // No URL may have the braces of a variable, which usually stands for the password.
+  const auto account = url.find("://");
+  if (const auto host = url.find('@');
+      host != std::string::npos && account < host && url.find('?') > host)
+    url.replace(account, host - account, "://user");
   try {
     const endpoint at = parse_url(url, ".");
     if (!at.file.empty())
-      return at.scheme + ":" + at.file.filename().string();
+      return at.scheme == "sqlite" ? "sqlite:" + at.file.filename().string() : "a file";
     return fmt::format("{}://{}{}{}", at.scheme, at.host,
                        at.port ? fmt::format(":{}", *at.port) : "",
                        at.database.empty() ? "" : "/" + at.database);
   } catch (const failure&) {
-    const auto host = url.rfind('@'); // A variable for the password is the usual cause.
-    return host == std::string::npos || url.find("${") > host
-               ? "as the job file has it"
-               : url.substr(0, url.find(':')) + "://" +
-                     url.substr(host + 1, url.find('?', host) - host - 1);
+    return "as the job file has it";
   }
 }
 
@@ -150,7 +151,11 @@ void require_harmless(const std::string& url) {
   const endpoint at = parse_url(url, "/job");
   const bool reads_machine = !at.ca_file.empty() || !at.driver.empty() ||
                              (at.scheme.starts_with("postgres") && at.password.empty());
-  if (reads_machine || (!at.file.empty() && at.file.parent_path() != "/job"))
+  // Only a bare name is in the job's folder, wherever that is.
+  const bool is_path =
+      !at.file.empty() &&
+      (at.file.parent_path() != "/job" || parse_url(url, "/other").file.parent_path() != "/other");
+  if (reads_machine || is_path)
     refuse("the editor takes no URL that names a path, a `ca` or a `driver`, nor one of "
            "PostgreSQL's without its password",
            "add that server in a text editor");

@@ -37,6 +37,22 @@ std::size_t last_line(const toml::node& given) {
   return last;
 }
 
+/// Whether a heading within `given`, and not within `own`, stands among the lines of `own`.
+// NOLINTNEXTLINE(misc-no-recursion): the parser has limited the depth.
+bool interrupts(const toml::node& given, const toml::table& own) {
+  if (&given == &own || !is_on_lines_of_its_own(given))
+    return false;
+  const std::size_t line = given.source().begin.line;
+  bool found = line > own.source().begin.line && line <= last_line(own);
+  if (const toml::table* members = given.as_table())
+    for (const auto& [key, member] : *members)
+      found = found || interrupts(member, own);
+  else
+    for (const toml::node& item : *given.as_array())
+      found = found || interrupts(item, own);
+  return found;
+}
+
 } // namespace
 
 job_text::job_text(std::string text)
@@ -116,6 +132,8 @@ void job_text::add(const heading& where) {
 
 void job_text::remove(const heading& where) {
   const toml::table& keys = editable(where);
+  if (interrupts(root_, keys))
+    refuse(fmt::format("another heading stands between the parts of `{}`", where.group));
   replace(start_of(keys.source().begin.line), start_of(last_line(keys) + 1), "");
 }
 
