@@ -21,10 +21,13 @@ struct topic_sample {
   bool lacks_types = false;
 };
 
-/// Reads a few messages of each topic that the stream names. Throws `failure`.
+/// Reads a few messages of each topic that the stream names. One that cannot be read is only
+/// listed. Throws `failure`.
 [[nodiscard]] std::map<std::string, topic_sample> sample_topics(const stream_config& stream);
 
-/// All that its user can see. Throws as a target does.
-[[nodiscard]] std::vector<table_schema> list_all_tables(const endpoint& server);
+/// All that its user can see; but if each of `databases` has tables, it may give just those.
+/// Throws as a target does.
+[[nodiscard]] std::vector<table_schema>
+list_all_tables(const endpoint& server, const std::vector<std::string>& databases = {});
 
 } // namespace penstock

@@ -24,7 +24,7 @@ std::string probing_job(init_options given) {
 void look_around(first_job& found, const job& plan) {
   const endpoint& target = plan.targets.front();
   found.is_in_place = plan.sources.front().is_at(target);
-  found.tables = list_all_tables(plan.sources.front());
+  found.tables = list_all_tables(plan.sources.front(), found.given.databases);
   choose_input(found, plan.streams.empty() ? std::map<std::string, topic_sample>{}
                                            : sample_topics(plan.streams.front()));
   if (target.scheme == "sqlite") // An empty file is an empty database.
