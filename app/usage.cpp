@@ -13,6 +13,11 @@ std::string roff(const std::string& text) {
          absl::StrReplaceAll(text, {{"\\", "\\e"}, {"-", "\\-"}, {"'", "\\(aq"}, {"`", "\\(ga"}});
 }
 
+/// CLI11 adds what it checks, as in `INT:INT in [1 - 9]` and `TEXT:{text,json}`.
+std::string plain_argument(const std::string& type) {
+  return type.starts_with("INT:") ? "INT" : absl::StrReplaceAll(type, {{"TEXT:", ""}});
+}
+
 std::string parent_of(const std::string& path) {
   return path.find(' ') == std::string::npos ? "" : path.substr(0, path.rfind(' '));
 }
@@ -29,6 +34,8 @@ std::string bash_script(const std::vector<command_sheet>& commands) {
     for (const command_sheet& other : commands)
       if (!other.path.empty() && parent_of(other.path) == each.path)
         words.push_back(last_word(other.path));
+    if (each.path == "completion")
+      words = {"bash", "zsh", "fish"};
     for (const command_sheet::option& option : each.options)
       words.push_back(option.name);
     paths.push_back(fmt::format("'{}'", each.path));
@@ -36,7 +43,7 @@ std::string bash_script(const std::vector<command_sheet>& commands) {
   }
   return fmt::format(R"(_penstock() {{
     local command='' longer word words current=${{COMP_WORDS[COMP_CWORD]}}
-    for word in "${{COMP_WORDS[@]:1:COMP_CWORD-1}}"; do
+    for word in "${{COMP_WORDS[@]:1:$((COMP_CWORD-1))}}"; do
         longer=${{command:+$command }}$word
         case $longer in {}) command=$longer ;; esac
     done
@@ -114,6 +121,8 @@ std::string example_of(const std::string& path) {
 
 std::string man_page(const std::vector<command_sheet>& commands) {
   std::string text = fmt::format(R"(.TH PENSTOCK 1 "" "penstock {}" "User Commands"
+.nh
+.ad l
 .SH NAME
 penstock \- apply database change events, and prove that the copy is right
 .SH SYNOPSIS
@@ -134,8 +143,8 @@ One file describes a job, and every command reads the same rules from it.
     for (const command_sheet::option& option : each.options)
       if (option.name != "--help")
         text += fmt::format(".TP\n\\fB{}\\fR \\fI{}\\fR\n{}\n", roff(option.name),
-                            roff(option.argument), roff(option.purpose));
-    text += fmt::format(".PP\nExample:\n.B {}\n", roff(example_of(each.path)));
+                            roff(plain_argument(option.argument)), roff(option.purpose));
+    text += fmt::format(".PP\nExample:\n.RS\n.EX\n{}\n.EE\n.RE\n", roff(example_of(each.path)));
   }
   return text + fmt::format(".SH EXIT STATUS\n{}\n.SH ENVIRONMENT\n.TP\n.B NO_COLOR\nIf it is set, "
                             "nothing is shown in colour.\n"

@@ -27,7 +27,8 @@ bottleneck find_bottleneck(const flow_facts& facts) {
   if (facts.lanes_busy > most)
     return {target, "the target's lanes are writing nearly all the time"};
   if (const auto& rate = facts.valve.messages_per_second)
-    return {intake, fmt::format("this node is throttled to {} messages a second", *rate)};
+    return {intake, fmt::format("this node is throttled to {} message{} a second", *rate,
+                                *rate == 1 ? "" : "s")};
   if (facts.credit_used > most)
     return {routing, "messages wait to be decoded, or for earlier changes to their rows"};
   return {stream, "the target has time to spare, and waits for messages"};
