@@ -44,7 +44,10 @@ std::optional<std::string> apply(coercion change, const column& target, std::str
       return " ";
     break;
   case coercion::cut_fractions:
-    if (const auto point = text.find('.'); has_fraction(target) && point != std::string::npos)
+    // An era, a zone or a unit may follow, which is not to be lost with the digits.
+    if (const auto point = text.find('.');
+        has_fraction(target) && point != std::string::npos &&
+        text.find_first_not_of("0123456789", point + 1) == std::string::npos)
       return text.substr(0, point + 1 + *target.scale);
     break;
   }

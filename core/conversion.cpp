@@ -18,9 +18,8 @@ std::string lost_values(const column& original, const column& stored) {
     return R"(infinity, unless `coerce` has infinity = "null")";
   if (original.has_infinity && !stored.has_infinity)
     return R"(NaN or infinity, unless `coerce` has infinity = "null")";
-  const bool has_free_numbers = original.form != refinement::array ||
-                                original.native_type == "numeric[]" ||
-                                original.native_type.starts_with("json");
+  const bool has_free_numbers =
+      original.form != refinement::array || original.native_type == "numeric[]";
   if (stored.rounds_json && !original.rounds_json && has_free_numbers)
     return "a number in JSON that is more precise than a double";
   if (!stored.is_strict || original.is_strict)

@@ -93,7 +93,7 @@ bool has_escaped_nul(std::string_view document) {
   return false;
 }
 
-/// For a list of numbers or times.
+/// For an interval or a time, or a list of numbers or times.
 bool has_longer_fraction(std::string_view list, std::size_t scale) {
   for (auto at = list.find('.'); at != std::string_view::npos; at = list.find('.', at + 1)) {
     const std::string_view digits =
@@ -102,6 +102,14 @@ bool has_longer_fraction(std::string_view list, std::size_t scale) {
       return true;
   }
   return false;
+}
+
+/// Two types of PostgreSQL's catalog, which cut a value where others refuse it.
+bool would_be_cut(const column& target, std::string_view text) {
+  constexpr std::size_t longest_name = 63;
+  if (target.native_type == "\"char\"") // A byte above 127 is spelled as \303.
+    return text.size() > 1 && (text.size() != 4 || !text.starts_with('\\'));
+  return target.native_type == "name" && text.size() > longest_name;
 }
 
 complaint text_misfit(const column& target, std::string_view text) {
@@ -117,6 +125,10 @@ complaint text_misfit(const column& target, std::string_view text) {
     return "is not a JSON list, which an array needs";
   if (target.form == refinement::array && target.scale && has_longer_fraction(text, *target.scale))
     return "has an item with more digits after the point than the column keeps";
+  if (target.form == refinement::opaque && target.scale && has_longer_fraction(text, *target.scale))
+    return "has more digits after the point than the column keeps";
+  if (target.form == refinement::opaque && would_be_cut(target, text))
+    return "is longer than the column";
   if (target.rounds_json && !has_only_doubles(text))
     return "has a number that the column's JSON would round";
   if (target.width > 0 && text.size() > target.width && utf8_prefix(text, target.width) != text)

@@ -1,5 +1,6 @@
 #include "migration/old_images.hpp"
 
+#include "core/placement.hpp"
 #include "core/text.hpp"
 
 #include <fmt/format.h>
@@ -12,20 +13,6 @@
 
 namespace penstock {
 namespace {
-
-/// The source's columns that decide where a row is, and under which key.
-std::vector<std::string> placing_columns(const feeder& from) {
-  const rule& by = *from.by;
-  std::vector<std::string> names = from.definition.value().key_columns();
-  for (const auto& formula : {by.where, by.has_parent, by.sync.value_or(bucketing{}).formula,
-                              by.shards ? std::optional{by.shards->formula} : std::nullopt})
-    if (formula)
-      names.insert(names.end(), formula->columns().begin(), formula->columns().end());
-  for (const filter& step : by.filters)
-    if (step.may_refuse)
-      names.insert(names.end(), step.inputs.begin(), step.inputs.end());
-  return names;
-}
 
 /// Debezium marks a large array that did not change only if it has one of these.
 bool is_marked_when_unchanged(const column& array) {
@@ -97,7 +84,9 @@ std::string log_whole_rows(const table& source) {
 
 std::optional<diagnostic> check_placing(const feeder& from) {
   const table& source = from.definition.value();
-  for (const std::string& name : placing_columns(from))
+  std::vector<std::string> names = source.key_columns();
+  std::ranges::move(placing_columns(*from.by), std::back_inserter(names));
+  for (const std::string& name : names)
     if (source.find_column(name) &&
         std::ranges::none_of(from.primary_columns, [&](const std::string& keyed) {
           return equal_ignoring_case(keyed, name);

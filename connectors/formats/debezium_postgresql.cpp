@@ -48,12 +48,12 @@ field as_field(std::string_view name, json_value item) {
           item.text()};
 }
 
-/// As PostgreSQL's to_jsonb has it.
+/// As PostgreSQL's to_jsonb has it, but that a JSON document is a string.
 std::string as_json(const column& shape, std::string text) {
   if (const auto special = special_value(text);
       special && (shape.holds_number() || shape.holds_day()))
     return fmt::format("\"{}\"", shape.holds_day() ? ascii_lower(*special) : std::string{*special});
-  if (shape.holds_number() || shape.type == column_type::json)
+  if (shape.holds_number())
     return text;
   if (shape.holds_bytes())
     text = "\\x" + to_hex(text);

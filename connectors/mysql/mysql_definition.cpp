@@ -99,7 +99,7 @@ column mysql_column(const column& shape) {
   column made{.name = shape.name,
               .type = shape.type,
               .width = shape.width,
-              .scale = shape.type == json ? std::nullopt : shape.scale,
+              .scale = shape.type == json || shape.type == text ? std::nullopt : shape.scale,
               .is_unsigned = shape.type == bit,
               .padded = shape.padded,
               .is_lob = shape.is_lob,

@@ -172,13 +172,18 @@ blueprint read_postgresql_blueprint(connection& session, const table_schema& of)
   }
 
   const row whole = session
-                        .run({"SELECT obj_description(oid, 'pg_class'), (relkind = 'p')::int FROM "
+                        .run({"SELECT obj_description(oid, 'pg_class'), (relkind = 'p')::int, "
+                              "(EXISTS (SELECT FROM pg_inherits WHERE inhparent = oid))::int FROM "
                               "pg_class WHERE oid = " +
                               oid})
                         .at(0);
   plan.comment = whole[0].bytes();
   if (is_set(whole[1]))
-    plan.losses.emplace_back("its partitions are left out");
+    plan.losses.emplace_back(
+        "its partitions are left out; Debezium must have publish.via.partition.root=true");
+  else if (is_set(whole[2]))
+    plan.losses.emplace_back("the rows of the tables that inherit from it are copied as its own, "
+                             "and the stream does not keep those up");
   return plan;
 }
 

@@ -13,16 +13,21 @@ namespace {
 
 constexpr std::size_t longest_name = 63;
 
+/// Its items travel as strings. Else a list would be taken for a dimension, and null for NULL.
+bool is_json_array(const column& of) {
+  return of.native_type == "json[]" || of.native_type == "jsonb[]";
+}
+
 /// Makes a column's value of text, or of bytes. It names no size, since such a cast would cut.
 wrapping conversion(const column& of) {
   if (of.holds_bytes())
     return {"CAST(", " AS bytea)"};
   if (of.native_type.empty()) // One of Penstock's own.
     return {"CAST(", of.holds_number() ? " AS bigint)" : " AS text)"};
-  if (of.native_type == "json[]" || of.native_type == "jsonb[]") // A list in it is no dimension.
-    return {"CAST((SELECT ARRAY(SELECT CASE WHEN json_typeof(e) <> 'null' THEN e END "
-            "FROM json_array_elements(j) AS e) FROM (SELECT CAST(",
-            fmt::format(" AS json)) AS r(j) WHERE j IS NOT NULL) AS {})", of.native_type)};
+  if (is_json_array(of))
+    return {"(SELECT CAST(a AS " + of.native_type +
+                ") FROM json_to_record(json_build_object('a', CAST(",
+            " AS json))) AS r(a text[]))"};
   if (of.form == refinement::array)
     return {"(SELECT a FROM json_to_record(json_build_object('a', CAST(",
             fmt::format(" AS json))) AS r(a {}))", of.native_type)};
@@ -110,8 +115,12 @@ public:
     if (of.type == column_type::integer || of.holds_bytes() ||
         (of.type == column_type::text && of.form == refinement::none))
       return {};
-    if (of.form == refinement::array)
-      return as_text("to_jsonb(", ")");
+    if (of.form == refinement::array) // No list can say that it starts elsewhere than at 1.
+      return {
+          fmt::format("(SELECT CASE WHEN array_lower(a, 1) <> 1 THEN 'ARRAY ' || CAST(a AS text) "
+                      "ELSE CAST(to_jsonb({}) AS text) END FROM (SELECT ",
+                      is_json_array(of) ? "CAST(a AS text[])" : "a"),
+          ") AS r(a)) || ''"};
     if (of.type == column_type::bit)
       return as_text("(CAST(CAST(lpad(CAST(", " AS text), 64, '0') AS bit(64)) AS bigint) + "
                                               "18446744073709551616) % 18446744073709551616");

@@ -151,6 +151,10 @@ column postgresql_column(const postgresql_type& type) {
   } else if (known != known_types().end() && !is_long_bit_string) {
     made = known->second;
     apply_modifier(made, type.modifier);
+  } else if (type.name == "interval" || type.name == "time with time zone") {
+    // An interval's modifier also names its fields.
+    if (const auto places = static_cast<std::size_t>(type.modifier) & 0xFFFFU; places < most_places)
+      made.scale = places;
   }
   made.is_strict = true;
   made.native_type = type.name;

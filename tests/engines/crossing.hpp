@@ -5,6 +5,9 @@
 
 namespace penstock::test {
 
+/// Unlike `empty()`, a comparison with it shows what there was.
+inline const lines nothing;
+
 /// Runs a file of this folder, whose statements each end a line with a semicolon.
 void load(database& into, const std::string& file);
 /// Those of a table that can be written, but for `id`, each in the engine's quotes.

@@ -49,14 +49,14 @@ TEST_CASE("what PostgreSQL cannot hold is held, unless the rule coerces it") {
   CHECK(coercing.target.run("SELECT id, day, moment, words FROM t ORDER BY id") ==
         lines{"1|NULL|NULL|NULL", "2|NULL|NULL|NULL", "3|NULL|NULL|NULL",
               removes ? "4|NULL|NULL|ab" : "4|NULL|NULL|a\uFFFDb", "7|2020-02-29|NULL|"});
-  CHECK(coercing.differences() == lines{});
+  CHECK(coercing.differences() == nothing);
 
   coercing.target.run("UPDATE t SET day = CASE id WHEN 1 THEN date '0001-01-01' END");
   coercing.target.run("UPDATE t SET words = 'a' WHERE id = 4");
   CHECK(coercing.differences() ==
         lines{"t 1 different day", "t 4 different words", "t 7 different day"});
   coercing.expect(0, "repair", "--apply");
-  CHECK(coercing.differences() == lines{});
+  CHECK(coercing.differences() == nothing);
 }
 
 TEST_CASE("infinities reach PostgreSQL through Debezium, and MySQL only as NULL") {
@@ -85,7 +85,7 @@ TEST_CASE("infinities reach PostgreSQL through Debezium, and MySQL only as NULL"
     job->catch_up();
 
   CHECK(same.rows("t") == source.run("SELECT * FROM t ORDER BY 1"));
-  CHECK(same.differences() == lines{});
+  CHECK(same.differences() == nothing);
   check_held(plain,
              {"t 1: the value of day ", "t 2: the value of day ", "t 3: the value of amount ",
               "t 4: the value of f64 ", "t 5: the value of amount has more digits after"});
@@ -94,7 +94,7 @@ TEST_CASE("infinities reach PostgreSQL through Debezium, and MySQL only as NULL"
     expected.push_back(fmt::format("{}|NULL|NULL|NULL|NULL|NULL|NULL|NULL", id));
   expected.push_back(fmt::format("5|NULL|NULL|NULL|NULL|1.{:030}|1|1", 1));
   CHECK(coercing.rows("t") == expected);
-  CHECK(coercing.differences() == lines{});
+  CHECK(coercing.differences() == nothing);
 
   same.target.run("UPDATE t SET day = '-infinity', f64 = 'NaN' WHERE id = 1");
   CHECK(same.differences() == lines{"t 1 different day f64"});
@@ -132,6 +132,30 @@ TEST_CASE("the items of an array are not rounded either") {
   check_held(job,
              {"t 1: the value of prices has an item", "t 2: the value of moments has an item"});
   CHECK(job.differences() == lines{"t 1 missing", "t 2 missing"});
+}
+
+TEST_CASE("nothing is cut or respelled on its way into PostgreSQL's rarer types") {
+  if (!has_engines())
+    return;
+  database source{"postgresql"};
+  source.run("CREATE TABLE t (id int PRIMARY KEY, span interval, clock timetz, label text, "
+             "letter text, moment timestamp, numbers int[], trees jsonb[])");
+  for (const char* cells :
+       {"span) VALUES (1, '1.5 seconds'", "clock) VALUES (2, '01:00:00.5+08'",
+        "label) VALUES (3, repeat('é', 32)", "letter) VALUES (4, 'ab'",
+        "moment) VALUES (5, '0001-01-01 12:00:00.5 BC'", "numbers) VALUES (6, '[0:1]={1,2}'",
+        R"(span, letter, trees) VALUES (7, '1 day', 'a', '{"[1, 2]", "[3, 4]", "null", NULL}')"})
+    source.run(fmt::format("INSERT INTO t (id, {})", cells));
+  crossing job{source, "postgresql", "coerce = { fraction = 'truncate' }"};
+  job.target.run(
+      "CREATE TABLE t (id int PRIMARY KEY, span interval(0), clock timetz(0), label name,"
+      R"( letter "char", moment timestamp(0), numbers int[], trees jsonb[]))");
+  job.expect(1, "copy");
+  check_held(job, {"t 1: the value of span ", "t 2: the value of clock ",
+                   "t 3: the value of label ", "t 4: the value of letter ",
+                   "t 5: the value of moment ", "t 6: the value of numbers "});
+  CHECK(job.rows("t") == source.run("SELECT * FROM t WHERE id = 7"));
+  CHECK(job.differences().size() == 6);
 }
 
 } // namespace

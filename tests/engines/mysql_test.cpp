@@ -31,7 +31,7 @@ void check_alike(database& first, database& last) {
     CHECK(first.run(
               fmt::format("SELECT id FROM kinds a JOIN {}.kinds b USING (id) WHERE NOT ({} <=> {})",
                           last.name(), absl::StrReplaceAll(shape, {{"@", "a"}}),
-                          absl::StrReplaceAll(shape, {{"@", "b"}}))) == lines{});
+                          absl::StrReplaceAll(shape, {{"@", "b"}}))) == nothing);
   }
 }
 
@@ -78,8 +78,8 @@ TEST_CASE("every MySQL type goes to PostgreSQL and back, by copy and through Deb
   change_everything(first);
   for (crossing* job : {&there, &back}) {
     job->catch_up();
-    CHECK(job->held() == lines{});
-    CHECK(job->differences() == lines{});
+    CHECK(job->held() == nothing);
+    CHECK(job->differences() == nothing);
   }
   check_alike(first, back.target);
   CHECK(
@@ -118,7 +118,7 @@ TEST_CASE("defaults, comments and indexes go to PostgreSQL and back, and each lo
   }
   for (database* each : {&first, &there.target, &back.target})
     each->run("UPDATE kinds SET touched = NULL");
-  CHECK(there.differences() == lines{});
+  CHECK(there.differences() == nothing);
   check_alike(first, back.target);
 
   const std::string definition = back.target.run("SHOW CREATE TABLE kinds").at(0);
@@ -185,7 +185,7 @@ TEST_CASE("the least difference of each type is found and mended, in both direct
   for (crossing* job : {&there, &back}) {
     job->create();
     job->expect(0, "copy");
-    CHECK(job->differences() == lines{});
+    CHECK(job->differences() == nothing);
   }
 
   lines planted{"keyed a  1000-01-01 00:00:00 1  different n", "names _ different n"};
@@ -212,10 +212,10 @@ TEST_CASE("the least difference of each type is found and mended, in both direct
   // The differences pass to the last database, and are then mended from the front.
   back.expect(0, "repair", "--apply");
   there.expect(0, "repair", "--apply");
-  CHECK(there.differences() == lines{});
+  CHECK(there.differences() == nothing);
   CHECK(back.differences() == with_keys("missing", "extra"));
   back.expect(0, "repair", "--apply");
-  CHECK(back.differences() == lines{});
+  CHECK(back.differences() == nothing);
   check_alike(first, back.target);
 }
 

@@ -49,14 +49,14 @@ TEST_CASE("PostgreSQL's own types go to PostgreSQL and MySQL, by copy and throug
   for (crossing* job : {&same, &other}) {
     job->create();
     job->follow(feed);
-    CHECK(job->differences() == lines{});
+    CHECK(job->differences() == nothing);
   }
 
   change_everything(source);
   for (crossing* job : {&same, &other}) {
     job->catch_up();
-    CHECK(job->held() == lines{});
-    CHECK(job->differences() == lines{});
+    CHECK(job->held() == nothing);
+    CHECK(job->differences() == nothing);
   }
   check_alike(source, same.target, "keyed");
   lines columns = columns_of(source, "kinds");
@@ -137,6 +137,21 @@ TEST_CASE("a rule that places rows by a column needs it in the log") {
   job.expect(0, "check");
 }
 
+TEST_CASE("with no source to ask, such a rule stops at a delete that may lack the column") {
+  if (!server("postgresql"))
+    return;
+  trial job{"postgresql",
+            {"CREATE TABLE t (id int PRIMARY KEY, st int)", "INSERT INTO t VALUES (1, 1)"}};
+  job.format = "debezium";
+  job.rules = "where = 'st = 1'";
+  job.send(0, R"({"op":"d","before":{"id":1,"st":null},"after":null,"source":)"
+              R"({"connector":"postgresql","db":"postgres","schema":"shop","table":"t"}})");
+  const ending done = job.run_to_end();
+  CHECK(done.status == 3);
+  CHECK_THAT(done.err, mentions("may have logged only its primary key"));
+  CHECK(job.checkpointed() == 0);
+}
+
 struct large_column {
   std::string name, type, value;
 };
@@ -211,7 +226,7 @@ TEST_CASE("a large value that an update did not change is kept") {
     source.run(change);
     job.catch_up();
     CHECK(eventually([&] { return job.held().empty(); }));
-    CHECK(job.differences() == lines{});
+    CHECK(job.differences() == nothing);
   }
   if (engine == "postgresql")
     check_alike(source, job.target, "large", "md5(large::text)");
@@ -231,7 +246,7 @@ TEST_CASE("the large arrays that Debezium wipes are those that a run warns of") 
   for (const std::string& insertion : insertions)
     source.run(insertion);
   job.catch_up();
-  CHECK(job.differences() == lines{});
+  CHECK(job.differences() == nothing);
 
   source.run("UPDATE keyed SET n = 1");
   source.run("UPDATE whole SET n = 1");

@@ -58,6 +58,20 @@ TEST_CASE("audit lists the tables with their sizes, and what is not converted") 
   CHECK_THAT(report, mentions("in 1 source table"));
 }
 
+TEST_CASE("schema create warns of a source's partitions and heirs") {
+  if (!has_engines())
+    return;
+  database source{"postgresql"};
+  source.run("CREATE TABLE parent (id int PRIMARY KEY)");
+  source.run("CREATE TABLE heir (PRIMARY KEY (id)) INHERITS (parent)");
+  source.run("CREATE TABLE whole (id int PRIMARY KEY) PARTITION BY RANGE (id)");
+  source.run("CREATE TABLE part PARTITION OF whole DEFAULT");
+  crossing job{source, "mysql"};
+  CHECK_THAT(job.create(), mentions("parent, the rows of the tables that inherit") &&
+                               mentions("publish.via.partition.root") &&
+                               !mentions("whole, the rows"));
+}
+
 TEST_CASE("MySQL's additive DDL is applied to PostgreSQL") {
   if (!server("postgresql"))
     return;
