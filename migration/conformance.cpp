@@ -86,7 +86,7 @@ void keeps_values(ground& on) {
   std::string essay;
   for (int count = 0; count < 20'000; ++count)
     essay += "\u00E9\U0001F600?";
-  const std::vector changes{
+  std::vector changes{
       ground::put(kinds,
                   {"9223372036854775807", "9999999999999999999999999999.9999999999", "3.4028235e38",
                    "1.7976931348623157e308", "it's \\ \"%_?{}\n ", essay, bytes, "9999-12-31",
@@ -94,7 +94,7 @@ void keeps_values(ground& on) {
       ground::put(kinds, {"-9223372036854775808", "-0.0000000001", "0.1", "2.2250738585072014e-308",
                           "\U0001F600", "x", std::string(1, '\0'), "1000-01-01", "00:00:00",
                           "1582-10-15 00:00:00", "1970-01-01 00:00:01"})};
-  for (int pass = 0; pass < 2; ++pass) { // An insert, and then an update.
+  const auto write_and_read = [&] {
     require(on.apply(kinds, changes) == outcomes{written, written},
             "a row of ordinary values was held");
     for (const change& sent : changes) {
@@ -104,7 +104,18 @@ void keeps_values(ground& on) {
         require(found[0][index] == sent.wanted.image[index],
                 fmt::format("the value of {} came back changed", kinds.columns[index].name));
     }
-  }
+  };
+  write_and_read();
+  std::swap(changes[0].key, changes[1].key); // Each row is updated to the other's values.
+  for (change& each : changes)
+    each.wanted.image = key_image(kinds, each.key).over(each.wanted.image);
+  write_and_read();
+
+  const change partial = ground::put(kinds, {"1", "1", "1", "1", "note", essay, bytes});
+  require(on.apply(kinds, {partial}) == outcomes{held}, "a partial image made a row");
+  const std::vector<held_row> records = on.link().store().list_held(kinds, {}, {}, 2);
+  require(records.size() == 1 && records[0].wanted.image == partial.wanted.image,
+          "a long held row came back changed");
 }
 
 void holds_what_does_not_fit(ground& on) {

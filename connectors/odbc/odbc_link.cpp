@@ -56,7 +56,7 @@ bool read_cell(const odbc_handle& request, std::size_t place, bool holds_bytes, 
   out.clear();
   for (std::size_t room = 256;; room *= 4) {
     const std::size_t start = out.size();
-    out.resize(start + room + terminator);
+    out.resize(start + room + terminator, '\xFF'); // So the last NUL is the driver's terminator.
     SQLLEN left = 0;
     const SQLRETURN result = SQLGetData(request.get(), static_cast<SQLUSMALLINT>(place),
                                         holds_bytes ? SQL_C_BINARY : SQL_C_CHAR, &out[start],
@@ -64,14 +64,16 @@ bool read_cell(const odbc_handle& request, std::size_t place, bool holds_bytes, 
     request.check(result);
     if (left == SQL_NULL_DATA)
       return false;
-    const bool has_more =
-        result != SQL_NO_DATA && (left == SQL_NO_TOTAL || static_cast<std::size_t>(left) > room);
-    // A driver may end a piece of text early, at a whole character.
-    const std::size_t piece =
-        holds_bytes ? room : std::min(room, out.find('\0', start + room - 3) - start);
-    out.resize(start + (has_more ? piece : static_cast<std::size_t>(left)));
-    if (!has_more)
+    if (result != SQL_SUCCESS_WITH_INFO) {
+      out.resize(start + (result == SQL_NO_DATA ? 0 : static_cast<std::size_t>(left)));
       return true;
+    }
+    // There may be more. A driver may end a piece of text early, at a whole character.
+    if (holds_bytes)
+      out.resize(start +
+                 (left == SQL_NO_TOTAL ? room : std::min(room, static_cast<std::size_t>(left))));
+    else
+      out.resize(std::clamp(out.rfind('\0'), start, start + room));
   }
 }
 
@@ -123,6 +125,8 @@ public:
   }
 
   std::vector<row> send(const statement& sql) override {
+    if (sql.text.find('\0') != std::string::npos) // A driver may send what comes before it.
+      throw link_error{"text cannot have a NUL character", "22021"};
     std::list<bound_array> bound;
     for (const statement::array& each : sql.arrays)
       bound.emplace_back(each);

@@ -37,12 +37,17 @@ constexpr auto obstacles = std::to_array<obstacle>({
      "rows arrive in any order, and a delete could cascade to rows that the source keeps",
      "GRANT SET ON PARAMETER session_replication_role to the user, or drop the key until the "
      "switch"},
+    {"c.relkind = 'r' AND EXISTS (SELECT FROM pg_inherits WHERE inhparent = c.oid)",
+     "has tables that inherit from it", "a delete would take their rows of the same key too",
+     "ALTER TABLE with NO INHERIT on them, until the switch"},
     {"row_security_active(c.oid)", "has row security for this user",
      "the job could not see all of its rows", "give the user BYPASSRLS"},
     {R"(EXISTS (SELECT FROM pg_rewrite WHERE ev_class = c.oid))", "has a rule",
      "the server refuses an upsert on such a table",
      "drop the rule while Penstock writes the table"},
-    {"c.relpersistence = 'u'", "is unlogged", "a crash would empty it, and keep the checkpoints",
+    {R"(EXISTS (SELECT FROM pg_class part WHERE part.relpersistence = 'u'
+        AND c.oid IN (part.oid, pg_partition_root(part.oid))))",
+     "is unlogged, or has such a partition", "a crash would empty it, and keep the checkpoints",
      "ALTER TABLE with SET LOGGED"},
     {R"(EXISTS (SELECT FROM pg_attribute WHERE attrelid = c.oid AND NOT attisdropped
         AND format_type(atttypid, atttypmod) LIKE 'numeric(%,-%'))",
@@ -50,20 +55,19 @@ constexpr auto obstacles = std::to_array<obstacle>({
      "give the column a scale of 0"},
 });
 
-/// ON CONFLICT cannot use such an index.
+/// ON CONFLICT cannot use such an index. And a trigger enforces it, which is off with foreign keys.
 void check_deferrable_keys(connection& session, const std::map<table_name, const table*>& written,
                            std::vector<diagnostic>& problems) {
   for (const row& found : session.run({R"(
-      SELECT n.nspname, c.relname, x.relname FROM pg_index i JOIN pg_class c ON c.oid = i.indrelid
-        JOIN pg_class x ON x.oid = i.indexrelid JOIN pg_namespace n ON n.oid = c.relnamespace
-      WHERE NOT i.indimmediate)"})) {
-    const auto target = written.find(table_named_in(found));
-    if (target != written.end() && target->second->index().name == found[2].bytes())
+      SELECT n.nspname, c.relname, x.relname FROM pg_index i JOIN pg_class x ON x.oid = i.indexrelid
+        JOIN pg_class c ON c.oid = coalesce(pg_partition_root(i.indrelid), i.indrelid)
+        JOIN pg_namespace n ON n.oid = c.relnamespace
+      WHERE NOT i.indimmediate AND NOT x.relispartition)"}))
+    if (const table_name name = table_named_in(found); written.contains(name))
       problems.push_back({.what = fmt::format("the key {} of table {} is deferrable",
-                                              found[2].bytes(), to_string(target->first)),
-                          .effect = "the server refuses an upsert by such a key",
-                          .fix = "make the constraint NOT DEFERRABLE"});
-  }
+                                              found[2].bytes(), to_string(name)),
+                          .effect = "the server would refuse the upsert, or let duplicates in",
+                          .fix = "make the constraint NOT DEFERRABLE until the switch"});
 }
 
 void check_obstacle(connection& session, const obstacle& kind,

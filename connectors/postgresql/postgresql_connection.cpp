@@ -32,6 +32,9 @@ constexpr auto pinned = std::to_array<std::pair<const char*, const char*>>({
     // These two free the locks of a frozen node.
     {"idle_in_transaction_session_timeout", "20s"},
     {"tcp_user_timeout", "20s"},
+    // A machine that vanishes halfway through sending a statement leaves no idle transaction.
+    {"tcp_keepalives_idle", "10s"},
+    {"tcp_keepalives_interval", "5s"},
 });
 
 /// `check` says what it means if the user may not.
@@ -117,6 +120,9 @@ void postgresql_connection::limit_time(std::optional<std::chrono::milliseconds> 
 
 error_meaning postgresql_connection::classify(const link_error& error) const {
   using enum error_meaning;
+  if (error.state ==
+      "HY000") // The ODBC driver's, when libpq fails and the server has said nothing.
+    return lost;
   // The first that starts the state counts.
   constexpr auto meanings = std::to_array<std::pair<std::string_view, error_meaning>>({
       {"08", lost},        {"25006", lost},     // Read only, as a demoted primary is.

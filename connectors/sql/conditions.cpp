@@ -97,7 +97,7 @@ std::size_t append_key_condition(statement& sql, const dialect& speech, const ta
   const std::size_t last = parts.size() - 1;
   std::vector<value> previous;
   std::size_t taken = 0;
-  for (; taken < std::min(keys.size(), max_terms) && !sql.is_full(); ++taken) {
+  for (; taken < std::min(keys.size(), max_terms) && (taken == 0 || !sql.is_full()); ++taken) {
     std::vector<value> cells = keys[taken].parts();
     if (taken > 0 && std::equal(cells.begin(), cells.end() - 1, previous.begin())) {
       sql << ",";

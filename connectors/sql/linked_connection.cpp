@@ -108,9 +108,10 @@ void linked_connection::raise(const link_error& error, bool goes_on) {
   if (meaning == error_meaning::busy)
     throw outage{outage::kind::busy, words};
 
+  const bool may_quote_values = is_about_values || error.state == "42601"; // A syntax error.
   const diagnostic problem{address_.location,
                            fmt::format("the server says: {} (state {})",
-                                       is_about_values ? without_values(words) : words,
+                                       may_quote_values ? without_values(words) : words,
                                        error.state),
                            "the work stops here, and no row that is left counts as done",
                            meaning == error_meaning::denied

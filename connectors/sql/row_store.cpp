@@ -38,6 +38,57 @@ unique_hit read_hit(const table& target, std::size_t index, const row& found) {
           .owner = row_key{key}};
 }
 
+/// Whether the server can make no value of the column from this one.
+bool is_unreadable(const row_store& rows, const column& of, value cell) {
+  if (!cell.is_present())
+    return false;
+  try {
+    statement trial{.text = "SELECT ", .may_be_refused = true};
+    rows.speech().append_value(trial, of, cell.bytes());
+    rows.session().run(trial << rows.speech().no_table());
+    return false;
+  } catch (const refused_statement&) {
+    return true;
+  }
+}
+
+bool has_unreadable_part(const row_store& rows, const table& target, const unique_key& index,
+                         const row& image) {
+  return std::ranges::any_of(index.parts, [&](const key_part& part) {
+    return is_unreadable(rows, target.columns[part.column], image[part.column]);
+  });
+}
+
+bool may_be_unreadable(const table& target, const unique_key& index) {
+  return !target.is_own && std::ranges::any_of(index.parts, [&](const key_part& part) {
+    return target.columns[part.column].type != column_type::integer;
+  });
+}
+
+/// Some servers refuse a whole statement for one value that they cannot read. No stored row has
+/// that value, so the work is done again without the items that have one.
+template <class Item, class Test, class Work>
+auto with_readable(connection& session, std::vector<Item> items, Test is_unfit, Work work) {
+  try {
+    return work(std::span<const Item>{items});
+  } catch (const refused_statement&) {
+    if (session.traits().names_columns || std::erase_if(items, is_unfit) == 0)
+      throw;
+  }
+  return work(std::span<const Item>{items});
+}
+
+/// The work gets them in order.
+template <class Work>
+auto with_readable_keys(const row_store& rows, const table& target, std::span<const row_key> keys,
+                        Work work) {
+  const auto is_unfit = [&](const row_key& key) {
+    return may_be_unreadable(target, target.key()) &&
+           has_unreadable_part(rows, target, target.key(), key_image(target, key));
+  };
+  return with_readable(rows.session(), sorted(keys), is_unfit, work);
+}
+
 } // namespace
 
 statement row_store::select(const table& target) const {
@@ -45,8 +96,10 @@ statement row_store::select(const table& target) const {
   separator comma{", "};
   for (const column& slot : target.columns) {
     const wrapping around = speech_->readable(slot);
+    // Oracle refuses a limit on a query in which two columns have one name.
     query << comma()
-          << (slot.generated ? "NULL" : around.before + speech_->quote(slot.name) + around.after);
+          << (slot.generated ? fmt::format("NULL AS unread{}", &slot - target.columns.data())
+                             : around.before + speech_->quote(slot.name) + around.after);
   }
   query << " FROM " << speech_->keyed(target) << " WHERE ";
   return query;
@@ -83,19 +136,21 @@ std::vector<row> row_store::read(const table& target, std::span<const row_key> k
                                  lock_mode lock) {
   if (lock == lock_mode::shared && !session_->traits().has_shared_locks)
     lock = lock_mode::exclusive;
-  const std::vector<row_key> wanted = sorted(keys);
-  std::vector<row> rows;
-  for (std::span rest{wanted}; !rest.empty();) {
-    statement query = select(target);
-    const auto asked = rest.first(append_key_condition(query, *speech_, target, rest));
-    query << speech_->locking(lock);
-    // The server compared under its collations, so it may have found another row.
-    for (row& found : fetch(target, query))
-      if (std::ranges::binary_search(asked, row_key{target.key(), found}))
-        rows.push_back(std::move(found));
-    rest = rest.subspan(asked.size());
-  }
-  return rows;
+  return with_readable_keys(*this, target, keys, [&](std::span<const row_key> rest) {
+    std::vector<row> rows;
+    while (!rest.empty()) {
+      statement query = select(target);
+      query.may_be_refused = may_be_unreadable(target, target.key());
+      const auto asked = rest.first(append_key_condition(query, *speech_, target, rest));
+      query << speech_->locking(lock);
+      // The server compared under its collations, so it may have found another row.
+      for (row& found : fetch(target, query))
+        if (std::ranges::binary_search(asked, row_key{target.key(), found}))
+          rows.push_back(std::move(found));
+      rest = rest.subspan(asked.size());
+    }
+    return rows;
+  });
 }
 
 void row_store::write(const table& target, std::span<const row* const> images) {
@@ -141,21 +196,12 @@ void row_store::explain(const refused_statement& refused, const table& target,
   if (target.is_own || images.size() > 1 || answer.reason != hold_reason::rejected ||
       session_->traits().names_columns)
     return;
-  for (std::size_t index = 0; index < target.columns.size(); ++index) {
-    const value cell = (*images.front())[index];
-    if (!cell.is_present())
-      continue;
-    try {
-      statement trial{.text = "SELECT ", .may_be_refused = true};
-      speech_->append_value(trial, target.columns[index], cell.bytes());
-      session_->run(trial << speech_->no_table());
-    } catch (const refused_statement&) {
+  for (std::size_t index = 0; index < target.columns.size(); ++index)
+    if (is_unreadable(*this, target.columns[index], (*images.front())[index]))
       throw refused_statement{
           refused.problem(),
           {answer.reason, fmt::format("the value of {} is refused: {}", target.columns[index].name,
                                       answer.detail)}};
-    }
-  }
 }
 
 void row_store::write(const table& target, std::span<const row> images) {
@@ -169,20 +215,20 @@ void row_store::write(const table& target, std::span<const row> images) {
 void row_store::remove(const table& target, std::span<const row_key> keys) {
   std::vector<row_key> doomed;
   const auto is_exact = [](const key_part& part) { return part.collation.empty(); };
-  if (std::ranges::all_of(target.key().parts, is_exact)) {
-    doomed = sorted(keys);
-  } else {
+  if (!std::ranges::all_of(target.key().parts, is_exact)) {
     // Deleting 'abc' must spare 'ABC'. A row that is locked under its exact key has no such twin.
     for (const row& found : read(target, keys, lock_mode::exclusive))
       doomed.emplace_back(target.key(), found);
-    std::ranges::sort(doomed);
+    keys = doomed;
   }
-  for (std::span<const row_key> rest{doomed}; !rest.empty();) {
-    const wrapping around = speech_->deletion(target);
-    statement sql{.text = around.before, .may_be_refused = !target.is_own};
-    rest = rest.subspan(append_key_condition(sql, *speech_, target, rest));
-    session_->run(sql << around.after);
-  }
+  with_readable_keys(*this, target, keys, [&](std::span<const row_key> rest) {
+    while (!rest.empty()) {
+      const wrapping around = speech_->deletion(target);
+      statement sql{.text = around.before, .may_be_refused = !target.is_own};
+      rest = rest.subspan(append_key_condition(sql, *speech_, target, rest));
+      session_->run(sql << around.after);
+    }
+  });
 }
 
 std::vector<unique_hit> row_store::probe(const table& target, std::span<const row* const> images) {
@@ -194,12 +240,19 @@ std::vector<unique_hit> row_store::probe(const table& target, std::span<const ro
       if (can_be_stored(target, index, *images[number]))
         asked.push_back({number, images[number]});
 
-    for (std::span<const probed_image> rest{asked}; !rest.empty();) {
-      statement query;
-      rest = rest.subspan(append_probe(query, *speech_, target, index, rest));
-      for (const row& found : session_->run(query))
-        hits.push_back(read_hit(target, position, found));
-    }
+    const auto is_unfit = [&](const probed_image& each) {
+      return has_unreadable_part(*this, target, index, *each.image);
+    };
+    const std::size_t earlier = hits.size();
+    with_readable(*session_, std::move(asked), is_unfit, [&](std::span<const probed_image> rest) {
+      hits.resize(earlier);
+      while (!rest.empty()) {
+        statement query{.may_be_refused = may_be_unreadable(target, index)};
+        rest = rest.subspan(append_probe(query, *speech_, target, index, rest));
+        for (const row& found : session_->run(query))
+          hits.push_back(read_hit(target, position, found));
+      }
+    });
   }
   return hits;
 }
