@@ -2,6 +2,7 @@
 
 #include "connectors/records/held_record.hpp"
 #include "connectors/records/job_codec.hpp"
+#include "connectors/sql/own_rows.hpp"
 #include "core/text.hpp"
 
 #include <fmt/core.h>
@@ -29,10 +30,6 @@ enum mark_column : std::uint8_t {
   gap_at,
   basis_at
 };
-
-std::int64_t number_in(value cell) {
-  return parse_number<std::int64_t>(cell.bytes()).value();
-}
 
 /// A later release, in a rolling upgrade, may know more kinds.
 verdict verdict_in(value cell) {

@@ -1,5 +1,6 @@
 #include "connectors/sql/sql_sync.hpp"
 
+#include "connectors/sql/own_rows.hpp"
 #include "connectors/tokens.hpp"
 #include "core/text.hpp"
 #include "core/transaction.hpp"
@@ -31,10 +32,6 @@ enum gate_column : std::uint8_t {
   gate_record_at
 };
 enum trail_column : std::uint8_t { sequence_at = 1, step_at, time_at, trail_record_at };
-
-std::int64_t number_in(value cell) {
-  return parse_number<std::int64_t>(cell.bytes()).value();
-}
 
 row row_of(std::initializer_list<std::string> texts) {
   return row{std::vector<value>(texts.begin(), texts.end())};

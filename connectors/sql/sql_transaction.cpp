@@ -1,11 +1,8 @@
 #include "connectors/sql/sql_transaction.hpp"
 
 #include "connectors/records/held_record.hpp"
-#include "core/text.hpp"
+#include "connectors/sql/own_rows.hpp"
 
-#include <fmt/core.h>
-
-#include <atomic>
 #include <utility>
 
 namespace penstock {
@@ -13,28 +10,6 @@ namespace {
 
 /// Listing this many ids costs the server less than looking for one.
 constexpr std::size_t listed_per_lookup = 4;
-
-/// Where each connection locks a token of its own. Two that share one wait for each other.
-constexpr std::size_t token_copies = 16;
-
-/// The row that a claim and a turn both write first, where turns lock the tokens.
-const partition_id whole_job{.topic = "", .number = -1};
-
-enum partition_column : std::uint8_t { job_at, stream_at, topic_at, number_at, rest_at };
-
-std::int64_t number_in(value cell) {
-  return parse_number<std::int64_t>(cell.bytes()).value();
-}
-
-partition_id partition_of(const row& stored) {
-  return {.topic = std::string{stored[topic_at].bytes()},
-          .number = static_cast<std::int32_t>(number_in(stored[number_at]))};
-}
-
-std::size_t next_copy() {
-  static std::atomic<std::size_t> taken = 0;
-  return taken++ % token_copies;
-}
 
 std::vector<std::string> ids_of(shelf among, std::span<const row_key> keys) {
   std::vector<std::string> ids;
@@ -67,7 +42,7 @@ std::optional<refusal> refusal_of(Write write) {
 sql_transaction::sql_transaction(engine& server, const own_tables& own, const std::string& job,
                                  sql_sync* sync)
     : server_{&server}, own_{&own}, job_{job}, rows_{server.session(), server.speech()},
-      held_{server, own.held, job}, sync_{sync} {}
+      tokens_{server, own.owners, job}, held_{server, own.held, job}, sync_{sync} {}
 
 void sql_transaction::begin(std::span<const table* const> turns) {
   is_coloured_ = false;
@@ -77,18 +52,11 @@ void sql_transaction::begin(std::span<const table* const> turns) {
   server_->session().begin(locks_tokens ? std::span<const table* const>{} : turns);
   try {
     if (locks_tokens)
-      lock_all_tokens();
+      tokens_.lock_all();
   } catch (...) {
     rollback();
     throw;
   }
-}
-
-/// Every writer of the stream holds one of them.
-void sql_transaction::lock_all_tokens() {
-  rows_.write(own_->owners, std::array{partition_row(whole_job, {"0"})});
-  statement query = rows_.select_job(own_->owners, job_);
-  server_->session().run(query << server_->speech().locking(lock_mode::exclusive));
 }
 
 void sql_transaction::join(const table& target) {
@@ -120,57 +88,30 @@ void sql_transaction::colour() {
     sync_->begin_colour();
 }
 
-row sql_transaction::partition_row(const partition_id& partition,
-                                   std::initializer_list<std::string> rest,
-                                   std::size_t copy) const {
-  const std::string number = std::to_string(partition.number);
-  // The name of a stream is part of its topics, so that column is free to number the copies.
-  const std::string stream = copy == 0 ? "" : fmt::format("copy {}", copy);
-  std::vector cells{value{job_}, value{stream}, value{partition.topic}, value{number}};
-  for (const std::string& cell : rest)
-    cells.emplace_back(cell);
-  return row{cells};
-}
-
 std::map<partition_id, std::int64_t>
 sql_transaction::lock_tokens(std::span<const partition_id> partitions) {
-  const bool is_shared = server_->session().traits().has_fair_locks;
-  if (!own_copy_)
-    own_copy_ = is_shared ? 0 : next_copy();
-  std::vector<row_key> keys;
-  keys.reserve(partitions.size());
-  for (const partition_id& partition : partitions)
-    keys.emplace_back(own_->owners.key(), partition_row(partition, {}, *own_copy_));
-  std::map<partition_id, std::int64_t> tokens;
-  for (const row& stored :
-       rows_.read(own_->owners, keys, is_shared ? lock_mode::shared : lock_mode::exclusive))
-    tokens[partition_of(stored)] = number_in(stored[rest_at]);
-  return tokens;
+  return tokens_.lock(partitions);
 }
 
 void sql_transaction::write_tokens(std::span<const claim_ptr> claims) {
-  std::vector<row> images;
-  const session_traits traits = server_->session().traits();
-  if (!traits.has_turns)
-    images.push_back(partition_row(whole_job, {"0"}));
-  for (std::size_t copy = 0; copy < (traits.has_fair_locks ? 1 : token_copies); ++copy)
-    for (const claim_ptr& owner : claims)
-      images.push_back(partition_row(owner->partition, {std::to_string(owner->token)}, copy));
-  rows_.write(own_->owners, images);
+  tokens_.write(claims);
 }
 
 checkpoint_map sql_transaction::read_checkpoints() {
+  using enum partition_row::place;
   const table& definition = own_->checkpoints;
   statement query = rows_.select_job(definition, job_);
   rows_.append_condition(query << " AND ", definition.columns[stream_at], " = ", "");
   // First, so that no gate is ahead of its checkpoint.
   auto gates = sync_ == nullptr ? std::map<partition_id, gate>{} : sync_->read_gates(job_);
   checkpoint_map reached;
-  for (const row& stored : rows_.fetch(definition, query))
-    reached[partition_of(stored)] = {.resume_at = {.offset = number_in(stored[rest_at]),
-                                                   .fingerprint = number_in(stored[rest_at + 1])},
-                                     .stopped = std::string{stored[rest_at + 2].bytes()},
-                                     .passage = gates[partition_of(stored)]};
+  for (const row& stored : rows_.fetch(definition, query)) {
+    const partition_id partition = partition_row::partition_of(stored);
+    reached[partition] = {.resume_at = {.offset = number_in(stored[rest_at]),
+                                        .fingerprint = number_in(stored[rest_at + 1])},
+                          .stopped = std::string{stored[rest_at + 2].bytes()},
+                          .passage = gates[partition]};
+  }
   return reached;
 }
 
@@ -179,8 +120,9 @@ void sql_transaction::write_checkpoints(const checkpoint_map& reached) {
   images.reserve(reached.size());
   for (const auto& [partition, point] : reached)
     images.push_back(
-        partition_row(partition, {std::to_string(point.resume_at.offset),
-                                  std::to_string(point.resume_at.fingerprint), point.stopped}));
+        partition_row::make(job_, "", partition,
+                            {std::to_string(point.resume_at.offset),
+                             std::to_string(point.resume_at.fingerprint), point.stopped}));
   rows_.write(own_->checkpoints, images);
   if (sync_ != nullptr)
     sync_->write_gates(job_, reached);

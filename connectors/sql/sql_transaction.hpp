@@ -5,6 +5,7 @@
 #include "connectors/sql/own_tables.hpp"
 #include "connectors/sql/row_store.hpp"
 #include "connectors/sql/sql_sync.hpp"
+#include "connectors/sql/token_table.hpp"
 #include "core/transaction.hpp"
 
 #include <set>
@@ -51,25 +52,19 @@ private:
   void colour();
   /// Before anything is read of it.
   void join(const table& target);
-  void lock_all_tokens();
   /// Asks once in a transaction, however many tables that writes, and again after `lock_rows`.
   [[nodiscard]] bool job_has_held_rows();
-  /// The partition's key, followed by `rest`.
-  [[nodiscard]] row partition_row(const partition_id& partition,
-                                  std::initializer_list<std::string> rest = {},
-                                  std::size_t copy = 0) const;
 
   engine* server_;
   const own_tables* own_;
   std::string job_;
   row_store rows_;
+  token_table tokens_;
   held_table held_;
   sql_sync* sync_;
   std::optional<bool> has_held_rows_;
   bool is_coloured_ = false;
   std::set<const table*> joined_;
-  /// Of each token.
-  std::optional<std::size_t> own_copy_;
 };
 
 } // namespace penstock
