@@ -20,11 +20,18 @@ constexpr auto session_timeout = 3000ms;
 /// Past the server's patience with a silent connection too.
 constexpr auto long_freeze = 25s;
 
+/// As scripts/services.sh names it.
+std::string server_of(const std::string& engine) {
+  if (engine == "odbc")
+    return "postgresql";
+  return engine == "portable" ? "mysql" : engine;
+}
+
 /// Three nodes, kept running as a service manager would, and what can befall them.
 class cluster {
 public:
-  cluster(const std::string& brokers, const topic& stream, std::string engine, unsigned seed)
-      : job{engine, {churn::definition}}, engine_{std::move(engine)},
+  cluster(const std::string& brokers, const topic& stream, const std::string& engine, unsigned seed)
+      : job{engine, {churn::definition}}, server_{server_of(engine)},
         between_{job.target.address()}, random_{seed} {
     job.url = between_.url();
     job.input =
@@ -66,9 +73,9 @@ public:
     const auto dice = random_();
     fmt::print("{:<22}", kind);
     if (kind.starts_with("cut"))
-      cut(kind == "cut after COMMIT", dice % 3 == 0 ? "`checkpoints` (" : "`churn` (");
+      cut(kind == "cut after COMMIT", dice % 3 == 0 ? "checkpoints" : "churn");
     else if (kind.ends_with("restart"))
-      restart(kind == "broker restart" ? "kafka" : engine_);
+      restart(kind == "broker restart" ? "kafka" : server_);
     else
       harm(victim, kind, dice);
     await_progress();
@@ -123,7 +130,8 @@ private:
     }
   }
 
-  void cut(bool is_delivered, const std::string& after_writing) {
+  void cut(bool is_delivered, const std::string& table) {
+    const std::string after_writing = table + (job.target.is_postgresql() ? "\" AS t (" : "` (");
     if (is_delivered)
       between_.lose_answer(after_writing, "COMMIT");
     else
@@ -184,7 +192,7 @@ private:
     return all;
   }
 
-  std::string engine_;
+  std::string server_;
   relay between_;
   std::mt19937 random_;
   lines deck_;
@@ -204,7 +212,7 @@ std::size_t count_differences(const lines& source, const lines& target) {
 
 TEST_CASE("chaos") {
   const std::string brokers = server("kafka").value();
-  const std::string engine = server_engines().at(server_engines().size() - 1);
+  const std::string engine = variable("PENSTOCK_ENGINE").value();
   const int fault_count = std::stoi(variable("PENSTOCK_FAULTS").value());
   topic stream{brokers, churn::partitions};
   churn source{stream, first_seed()};

@@ -18,7 +18,7 @@ std::string url_of(const std::string& engine) {
     return url_of("postgresql") + "?driver=PostgreSQL%20ANSI";
   if (engine == "portable")
     return url_of("mysql").replace(0, std::string_view{"mysql"}.size(), "tidb");
-  return server(engine).value();
+  return engine.find(':') == std::string::npos ? server(engine).value() : engine;
 }
 
 std::unique_ptr<connection> connect_natively(endpoint server) {
@@ -48,11 +48,17 @@ lines postgresql_engines() {
   return server("postgresql") ? lines{"postgresql", "odbc"} : lines{};
 }
 
-lines contract_engines() {
-  lines present = engines();
+lines contract_servers() {
+  lines present = server_engines();
   if (std::ranges::count(present, "mysql") > 0)
     present.emplace_back("portable");
   std::ranges::copy(postgresql_engines(), std::back_inserter(present));
+  return present;
+}
+
+lines contract_engines() {
+  lines present = contract_servers();
+  present.insert(present.begin(), "sqlite");
   return present;
 }
 

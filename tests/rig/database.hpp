@@ -20,11 +20,14 @@ using lines = std::vector<std::string>;
 [[nodiscard]] lines postgresql_engines();
 /// All of these, and "portable": MySQL under the statements that TiDB and OceanBase get.
 [[nodiscard]] lines contract_engines();
+/// The same, without SQLite.
+[[nodiscard]] lines contract_servers();
 
 /// A new, empty database on a real engine. It is removed at the end of the scope, together with the
 /// records of the job that has its name. On PostgreSQL it is a schema.
 class database {
 public:
+  /// In place of an engine, it takes the URL of a server too.
   explicit database(const std::string& engine);
   database(const database&) = delete;
   database& operator=(const database&) = delete;

@@ -197,6 +197,15 @@ lines define_table(table_shape shape, bool for_sqlite) {
                      : "CREATE UNIQUE INDEX start ON t (path(3))"};
 }
 
+lines define_table_on(const std::string& engine, table_shape shape) {
+  if (engine != "postgresql" && engine != "odbc")
+    return define_table(shape, engine == "sqlite");
+  lines definitions{folded_collation};
+  for (const std::string& definition : define_table(shape, true))
+    definitions.push_back(absl::StrReplaceAll(definition, {{"NOCASE", "folded"}}));
+  return definitions;
+}
+
 history make_history(table_shape shape, std::mt19937& random) {
   source_model source{shape, random};
   for (int step = 0; step < steps; ++step) {

@@ -21,6 +21,11 @@ enum class table_shape : std::uint8_t {
 
 /// As it is at the start.
 [[nodiscard]] lines define_table(table_shape shape, bool for_sqlite);
+/// The same, for any of `contract_engines`.
+[[nodiscard]] lines define_table_on(const std::string& engine, table_shape shape);
+/// Makes PostgreSQL a collation `folded`, which ignores letter case.
+constexpr const char* folded_collation =
+    "CREATE COLLATION folded (provider = icu, locale = 'und-u-ks-level2', deterministic = false)";
 /// What the source runs midway, in `everything`.
 constexpr const char* add_column = "ALTER TABLE t ADD COLUMN extra INT NOT NULL DEFAULT 5";
 

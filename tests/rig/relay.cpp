@@ -1,5 +1,6 @@
 #include "tests/rig/relay.hpp"
 
+#include <absl/strings/str_replace.h>
 #include <arpa/inet.h>
 #include <fmt/core.h>
 #include <netinet/tcp.h>
@@ -77,7 +78,11 @@ relay::~relay() {
 }
 
 std::string relay::url() const {
-  return fmt::format("mysql://{}:{}@127.0.0.1:{}", server_.user, server_.password, port_);
+  return fmt::format("{}://{}:{}@127.0.0.1:{}{}{}", server_.scheme, server_.user, server_.password,
+                     port_, server_.database.empty() ? "" : "/" + server_.database,
+                     server_.driver.empty()
+                         ? ""
+                         : "?driver=" + absl::StrReplaceAll(server_.driver, {{" ", "%20"}}));
 }
 
 void relay::lose_answer(std::string first, std::string second) {

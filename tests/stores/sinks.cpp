@@ -45,7 +45,7 @@ public:
     name = target_.name();
     url = target_.url();
     target_.run("CREATE TABLE " + name + " (code VARCHAR(64) " +
-                (target_.is_sqlite() ? "" : "COLLATE utf8mb4_bin ") +
+                (target_.is_sqlite() || target_.is_postgresql() ? "" : "COLLATE utf8mb4_bin ") +
                 "PRIMARY KEY, word VARCHAR(64), note VARCHAR(64))");
   }
 
@@ -194,6 +194,9 @@ const std::vector<sink_kind> kinds{
     {"sqlite", {}, [] { return std::make_unique<sql_sink>("sqlite"); }},
     {"mariadb", {"mariadb"}, [] { return std::make_unique<sql_sink>("mariadb"); }},
     {"mysql", {"mysql"}, [] { return std::make_unique<sql_sink>("mysql"); }},
+    {"portable", {"mysql"}, [] { return std::make_unique<sql_sink>("portable"); }},
+    {"postgresql", {"postgresql"}, [] { return std::make_unique<sql_sink>("postgresql"); }},
+    {"odbc", {"postgresql"}, [] { return std::make_unique<sql_sink>("odbc"); }},
     {"opensearch", {"opensearch"}, [] { return std::make_unique<search_sink>(); }},
     {"hbase", {"hbase"}, [] { return std::make_unique<hbase_sink>(); }},
     {"hbase+search", {"hbase", "opensearch"}, [] { return std::make_unique<layered_sink>(); }},

@@ -8,6 +8,17 @@
 
 namespace penstock::test {
 
+[[nodiscard]] inline bool is_postgresql(const std::string& engine) {
+  return engine == "postgresql" || engine == "odbc";
+}
+
+/// Those of `contract_servers` that take MySQL's SQL.
+[[nodiscard]] inline lines mysql_engines() {
+  lines present = contract_servers();
+  std::erase_if(present, is_postgresql);
+  return present;
+}
+
 /// A database with these tables, prepared for a job that sends `shop.*` to it.
 struct bound_target {
   bound_target(const std::string& engine, const lines& definitions) : db{engine} {

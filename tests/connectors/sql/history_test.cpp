@@ -16,7 +16,11 @@ namespace penstock::test {
 namespace {
 
 constexpr std::size_t lanes = 2;
-constexpr unsigned histories_per_table = 25;
+
+/// For each table. The protocol above the dialects is the same, so not all of them need as many.
+unsigned count_histories(const std::string& engine) {
+  return engine == "portable" || is_postgresql(engine) ? 10 : 25;
+}
 
 /// Tries again after a deadlock.
 template <class Work>
@@ -234,14 +238,14 @@ void require_equal(bound_target& target, const history& stream) {
 }
 
 TEST_CASE("nodes that race for the same rows' locks end as the source did") {
-  if (server_engines().empty())
+  if (contract_servers().empty())
     return;
-  const auto engine = GENERATE(from_range(server_engines()));
+  const auto engine = GENERATE(from_range(contract_servers()));
   const auto shape =
       GENERATE(table_shape::text_key, table_shape::partial_images, table_shape::everything);
-  bound_target target{engine, define_table(shape, false)};
+  bound_target target{engine, define_table_on(engine, shape)};
   prepare(target, shape);
-  for (unsigned seed = first_seed(); seed < first_seed() + histories_per_table; ++seed) {
+  for (unsigned seed = first_seed(); seed < first_seed() + count_histories(engine); ++seed) {
     CAPTURE(engine, shape, seed);
     std::mt19937 random{seed};
     const history stream = next_history(target, shape, random);
@@ -251,14 +255,14 @@ TEST_CASE("nodes that race for the same rows' locks end as the source did") {
 }
 
 TEST_CASE("any history, in any interleaving and with redelivery, ends as the source did") {
-  const auto engine = GENERATE(from_range(engines()));
+  const auto engine = GENERATE(from_range(contract_engines()));
   const auto shape =
       GENERATE(table_shape::integer_key, table_shape::text_key, table_shape::partial_images,
                table_shape::moving_keys, table_shape::everything);
-  bound_target target{engine, define_table(shape, engine == "sqlite")};
+  bound_target target{engine, define_table_on(engine, shape)};
   prepare(target, shape);
 
-  for (unsigned seed = first_seed(); seed < first_seed() + histories_per_table; ++seed) {
+  for (unsigned seed = first_seed(); seed < first_seed() + count_histories(engine); ++seed) {
     CAPTURE(engine, shape, seed);
     std::mt19937 random{seed};
     const history stream = next_history(target, shape, random);

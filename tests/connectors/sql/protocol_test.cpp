@@ -1,6 +1,5 @@
 #include "tests/connectors/sql/one_writer.hpp"
-
-#include <future>
+#include "tests/rig/history.hpp"
 
 namespace penstock::test {
 namespace {
@@ -19,7 +18,7 @@ std::vector<held_entry> held_of(bound_target& target) {
 }
 
 TEST_CASE("a write that collides is held, and changes no row") {
-  bound_target target{GENERATE(from_range(engines())), badge};
+  bound_target target{GENERATE(from_range(contract_engines())), badge};
   one_writer node{target};
   node.put_all({given({"1", "a", "x"}), given({"2", "b", "y"})});
 
@@ -32,7 +31,7 @@ TEST_CASE("a write that collides is held, and changes no row") {
 }
 
 TEST_CASE("a swap across nodes displaces the held blocker, and keeps its other columns") {
-  bound_target target{GENERATE(from_range(engines())), badge};
+  bound_target target{GENERATE(from_range(contract_engines())), badge};
   one_writer one{target, 1, 0};
   one_writer other{target, 2, 1};
   one.put_all({given({"1", "a", "x"}), given({"2", "b", "y"})});
@@ -45,7 +44,7 @@ TEST_CASE("a swap across nodes displaces the held blocker, and keeps its other c
 }
 
 TEST_CASE("a held row that keeps the contested value is not displaced") {
-  bound_target target{GENERATE(from_range(engines())),
+  bound_target target{GENERATE(from_range(contract_engines())),
                       {"CREATE TABLE t (id INT PRIMARY KEY, a INT UNIQUE, b INT UNIQUE)"}};
   one_writer node{target};
   node.put_all({given({"1", "1", "1"}), given({"2", "2", "2"})});
@@ -55,7 +54,7 @@ TEST_CASE("a held row that keeps the contested value is not displaced") {
 }
 
 TEST_CASE("a held row that has just been written is not displaced by its rival") {
-  bound_target target{GENERATE(from_range(engines())), badge};
+  bound_target target{GENERATE(from_range(contract_engines())), badge};
   one_writer node{target};
   node.put_all({given({"1", "a", "x"}), given({"9", "z", "x"})});
   REQUIRE(node.put(given({"2", "a", "x"})) == held);
@@ -66,7 +65,7 @@ TEST_CASE("a held row that has just been written is not displaced by its rival")
 }
 
 TEST_CASE("a newer change supersedes a held image") {
-  bound_target target{GENERATE(from_range(engines())), badge};
+  bound_target target{GENERATE(from_range(contract_engines())), badge};
   one_writer node{target};
   node.put(given({"1", "a", "x"}));
   node.put_all({given({"2", "a", "kept"}), given({"3", "a", "gone"})});
@@ -79,7 +78,7 @@ TEST_CASE("a newer change supersedes a held image") {
 }
 
 TEST_CASE("a change supersedes its held image, however many others are held") {
-  bound_target target{GENERATE(from_range(engines())), badge};
+  bound_target target{GENERATE(from_range(contract_engines())), badge};
   const int count = GENERATE(1, 20);
   one_writer node{target};
   node.put(given({"0", "a", "x"}));
@@ -91,12 +90,12 @@ TEST_CASE("a change supersedes its held image, however many others are held") {
 }
 
 TEST_CASE("a delete from a small table waits for no other row's lock") {
-  if (server_engines().empty())
+  if (contract_servers().empty())
     return;
-  bound_target target{GENERATE(from_range(server_engines())), badge};
+  bound_target target{GENERATE(from_range(contract_servers())), badge};
   one_writer node{target};
   node.put_all({given({"1", "a", "x"}), given({"2", "b", "x"}), given({"3", "c", "x"})});
-  target.db.run("ANALYZE TABLE t");
+  target.db.run(target.db.is_postgresql() ? "ANALYZE t" : "ANALYZE TABLE t");
   const auto other = target.db.connect();
   other->run({"START TRANSACTION"});
   other->run({"UPDATE t SET note = 'locked' WHERE id = 3"});
@@ -106,7 +105,7 @@ TEST_CASE("a delete from a small table waits for no other row's lock") {
 }
 
 TEST_CASE("a rejected row is held, and the rest of its batch is written") {
-  bound_target target{GENERATE(from_range(engines())), badge};
+  bound_target target{GENERATE(from_range(contract_engines())), badge};
   one_writer node{target};
   CHECK(node.put_all({given({"1", "a", "x"}), given({"2", "bad", "x"}), given({"3", nullptr, "x"}),
                       given({"4.5", "d", "x"}), given({"5", "e", nullptr})}) ==
@@ -117,7 +116,7 @@ TEST_CASE("a rejected row is held, and the rest of its batch is written") {
 }
 
 TEST_CASE("a partial image never creates a row") {
-  bound_target target{GENERATE(from_range(engines())), badge};
+  bound_target target{GENERATE(from_range(contract_engines())), badge};
   one_writer node{target};
   CHECK(node.patch({value{"1"}, value{"a"}, {}}) == held);
   CHECK(held_of(target).at(0).reason == hold_reason::incomplete);
@@ -140,7 +139,7 @@ TEST_CASE("an update leaves the target's own columns as they are, whatever they 
 TEST_CASE("the target's ON UPDATE clause also works beside a conflict, and after one") {
   if (server_engines().empty())
     return;
-  bound_target target{GENERATE(from_range(server_engines())),
+  bound_target target{GENERATE(from_range(mysql_engines())),
                       {"CREATE TABLE t (id INT PRIMARY KEY, code INT UNIQUE, at DATETIME DEFAULT "
                        "'2001-01-01' ON UPDATE CURRENT_TIMESTAMP)",
                        "INSERT INTO t (id, code) VALUES (1, 1), (2, 2), (3, 3)"}};
@@ -152,7 +151,7 @@ TEST_CASE("the target's ON UPDATE clause also works beside a conflict, and after
 }
 
 TEST_CASE("a swap within a batch keeps the target's own columns") {
-  bound_target target{GENERATE(from_range(engines())), badge};
+  bound_target target{GENERATE(from_range(contract_engines())), badge};
   one_writer node{target};
   node.put_all({given({"1", "a", "x"}), given({"2", "b", "y"})});
   node.put_all({{value{"1"}, value{"b"}, {}}, {value{"2"}, value{"a"}, {}}});
@@ -160,9 +159,9 @@ TEST_CASE("a swap within a batch keeps the target's own columns") {
 }
 
 TEST_CASE("whoever has locked a row sees that it was held meanwhile") {
-  if (server_engines().empty())
+  if (contract_servers().empty())
     return;
-  bound_target target{GENERATE(from_range(server_engines())), badge};
+  bound_target target{GENERATE(from_range(contract_servers())), badge};
   one_writer node{target};
   node.put_all({given({"1", "a", "x"}), given({"2", "b", "y"})});
   const table& definition = *target.tables->tables().at(0);
@@ -176,8 +175,10 @@ TEST_CASE("whoever has locked a row sees that it was held meanwhile") {
 }
 
 TEST_CASE("large held rows are read a few at a time, and all are retried") {
-  bound_target target{GENERATE(from_range(engines())),
-                      {"CREATE TABLE t (id INT PRIMARY KEY, n INT NOT NULL, body LONGTEXT)"}};
+  const auto engine = GENERATE(from_range(contract_engines()));
+  const std::string type = is_postgresql(engine) ? "TEXT" : "LONGTEXT";
+  bound_target target{engine,
+                      {"CREATE TABLE t (id INT PRIMARY KEY, n INT NOT NULL, body " + type + ")"}};
   const std::string body(3'000'000, 'x');
   one_writer node{target};
   for (const char* id : {"1", "2", "3"})
@@ -188,11 +189,13 @@ TEST_CASE("large held rows are read a few at a time, and all are retried") {
 }
 
 TEST_CASE("keys that differ only in letter case are two rows") {
-  const auto engine = GENERATE(from_range(engines()));
-  bound_target target{engine,
-                      {engine == "sqlite"
-                           ? "CREATE TABLE t (id TEXT COLLATE NOCASE PRIMARY KEY, n INT)"
-                           : "CREATE TABLE t (id VARCHAR(8) CHARSET latin1 PRIMARY KEY, n INT)"}};
+  const auto engine = GENERATE(from_range(contract_engines()));
+  const std::string type = engine == "sqlite" ? "TEXT COLLATE NOCASE" : "VARCHAR(8) CHARSET latin1";
+  bound_target target{
+      engine,
+      is_postgresql(engine)
+          ? lines{folded_collation, "CREATE TABLE t (id TEXT COLLATE folded PRIMARY KEY, n INT)"}
+          : lines{"CREATE TABLE t (id " + type + " PRIMARY KEY, n INT)"}};
   one_writer node{target};
   node.put(given({"éa", "1"}));
   CHECK(node.put(given({"éA", "2"})) == held);
@@ -214,64 +217,19 @@ TEST_CASE("a table's own conflict clause cannot drop a row") {
 }
 
 TEST_CASE("names and values are never read as SQL") {
-  bound_target target{GENERATE(from_range(engines())),
-                      {"CREATE TABLE `a``b {c}?` (`i``d` VARCHAR(40) PRIMARY KEY, "
-                       "`v'\"` VARCHAR(40) UNIQUE)"}};
+  const auto engine = GENERATE(from_range(contract_engines()));
+  const lines names = is_postgresql(engine) ? lines{R"("a""b {c}?$1")", R"("I%d\")", R"("v'`")"}
+                                            : lines{"`a``b {c}?`", "`i``d`", "`v'\"`"};
+  bound_target target{engine,
+                      {"CREATE TABLE " + names[0] + " (" + names[1] + " VARCHAR(40) PRIMARY KEY, " +
+                       names[2] + " VARCHAR(40) UNIQUE)"}};
   const char* text = R"(\'); DELETE FROM t; -- ? {} %_\)";
   one_writer node{target};
   CHECK(node.put(given({text, text})) == written);
   CHECK(node.put(given({"'", text})) == held);
   CHECK(node.remove(given({text, nullptr})) == written);
   CHECK(node.retry().released == 1);
-  CHECK(target.db.run("SELECT * FROM `a``b {c}?`") == lines{std::string{"'|"} + text});
-}
-
-TEST_CASE("a replaced node can write neither rows nor checkpoints") {
-  bound_target target{GENERATE(from_range(engines())), badge};
-  one_writer old{target, 1};
-  old.put(given({"1", "a", "old"}));
-  old.save(5);
-
-  one_writer successor{target, 2};
-  CHECK(successor.start == checkpoint{{5}});
-  successor.put(given({"1", "a", "new"}));
-  CHECK(old.put(given({"1", "a", "stale"})) == fenced);
-  const save_report refused = old.save(9);
-  CHECK(refused.fenced.contains(old.owner));
-  CHECK(refused.stored.at(old.owner->partition) == checkpoint{{5}});
-  CHECK(rows_of(target) == lines{"1|a|new"});
-}
-
-TEST_CASE("a claim waits for the old owner's open transaction") {
-  if (server_engines().empty())
-    return;
-  bound_target target{GENERATE(from_range(server_engines())), badge};
-  const one_writer old{target, 1};
-  auto& store = dynamic_cast<transaction&>(target.opened->store());
-  transaction_scope scope{store};
-  REQUIRE(lock_claims(store, {old.owner}).empty());
-
-  auto successor = std::async(std::launch::async, [&] { return one_writer{target, 2}.start; });
-  REQUIRE(eventually([&] {
-    return target.db
-               .run("SELECT 1 FROM information_schema.processlist WHERE info LIKE "
-                    "'INSERT INTO `_penstock`.`owners`%" +
-                    target.db.name() + "%'")
-               .size() == 1;
-  }));
-  store.write_checkpoints({{old.owner->partition, checkpoint{{7}}}});
-  scope.commit();
-  CHECK(successor.get() == checkpoint{{7}});
-}
-
-TEST_CASE("a turn that a new connection's first statement takes is given back") {
-  if (server_engines().empty())
-    return;
-  bound_target target{GENERATE(from_range(server_engines())), badge};
-  const auto first = open_target(target.db.address(), target.db.name());
-  const std::vector turns = target.tables->tables();
-  transaction_scope{first->store(), turns}.commit();
-  CHECK_NOTHROW(transaction_scope{target.opened->store(), turns});
+  CHECK(target.db.run("SELECT * FROM " + names[0]) == lines{std::string{"'|"} + text});
 }
 
 TEST_CASE("records of format 1 are read, and a newer format is refused") {

@@ -36,7 +36,7 @@ struct haunted {
   lines rows() { return target.db.run("SELECT * FROM t ORDER BY id"); }
 
   const std::string definition = "CREATE TABLE t (id INT PRIMARY KEY, code VARCHAR(8) UNIQUE)";
-  bound_target target{GENERATE(from_range(engines())), {definition}};
+  bound_target target{GENERATE(from_range(contract_engines())), {definition}};
   const table* of = target.tables->tables().at(0);
   one_writer stream{target};
 };

@@ -19,7 +19,7 @@ std::string every_byte() {
   return bytes + "\xC3'\xE2\\";
 }
 
-const std::vector<typed> on_any_engine{
+const std::vector<typed> on_sqlite_and_mysql{
     {"BIGINT", "-9223372036854775808"},
     {"DECIMAL(15,4)", "-12345678901.0001"},
     {"DOUBLE", "0.30000000000000004", false},
@@ -33,7 +33,7 @@ const std::vector<typed> on_any_engine{
     {"TIME(1)", "-838:00:59.5"},
 };
 
-const std::vector<typed> on_servers{
+const std::vector<typed> on_mysql{
     {"BIGINT UNSIGNED", "18446744073709551613"},
     {"INT(6) ZEROFILL", "42"},
     {"DECIMAL(65,30)", std::string(35, '9') + "." + std::string(30, '9')},
@@ -50,6 +50,32 @@ const std::vector<typed> on_servers{
     {"TIMESTAMP(3)", "2031-04-02 09:00:00.25"},
     {"DATE", "0000-00-00"},
     {"DATETIME", "0000-00-00 00:00:00"},
+};
+
+const std::vector<typed> on_postgresql{
+    {"smallint", "-32768"},
+    {"bigint", "-9223372036854775808"},
+    {"boolean", "1"},
+    {"numeric(15,4)", "-12345678901.0001"},
+    {"numeric", std::string(70, '9') + ".5"},
+    {"money", "-1234.56"},
+    {"real", "1234567.875", false},
+    {"double precision", "0.30000000000000004", false},
+    {"double precision", "1.7976931348623157e+308", false},
+    {"bit(64)", "18446744073709551615"},
+    {"bit(5)", "9"},
+    {"varchar(20)", "a'\\ ? {d} $1 😀\r\n "},
+    {"text", ""},
+    {"char(4)", "é"},
+    {"bytea", every_byte()},
+    {"bytea", ""},
+    {"uuid", "a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11"},
+    {"inet", "192.0.2.1"},
+    {"interval", "P1Y2M3DT4H"},
+    {"date", "0001-01-01"},
+    {"time", "24:00:00"},
+    {"timestamp", "2031-04-02 09:00:00.00025"},
+    {"timestamptz(3)", "2031-04-02 09:00:00.25"},
 };
 
 void check_round_trip(const std::string& engine, const typed& sample) {
@@ -77,18 +103,18 @@ void check_round_trip(const std::string& engine, const typed& sample) {
 }
 
 TEST_CASE("a value of each type survives being a key, a unique value and a held row") {
-  const auto engine = GENERATE(from_range(engines()));
-  for (const typed& sample : on_any_engine)
+  const auto engine = GENERATE(from_range(contract_engines()));
+  for (const typed& sample : is_postgresql(engine) ? on_postgresql : on_sqlite_and_mysql)
     check_round_trip(engine, sample);
-  if (engine != "sqlite")
-    for (const typed& sample : on_servers)
+  if (engine != "sqlite" && !is_postgresql(engine))
+    for (const typed& sample : on_mysql)
       check_round_trip(engine, sample);
 }
 
 TEST_CASE("a value that a server would alter or refuse is held") {
   if (server_engines().empty())
     return;
-  const auto engine = GENERATE(from_range(server_engines()));
+  const auto engine = GENERATE(from_range(mysql_engines()));
   for (const typed& sample : std::vector<typed>{
            {"DECIMAL(5,2)", "1.005"},
            {"DECIMAL(5,2)", "1000"},
@@ -124,7 +150,7 @@ TEST_CASE("a server's error reaches no log with the value that it quotes") {
 TEST_CASE("an id of zero stays zero, and generated and target-only columns are the target's") {
   if (server_engines().empty())
     return;
-  bound_target target{GENERATE(from_range(server_engines())),
+  bound_target target{GENERATE(from_range(mysql_engines())),
                       {"CREATE TABLE t (id INT AUTO_INCREMENT PRIMARY KEY, n INT, "
                        "twice INT AS (n * 2) STORED UNIQUE, mine INT DEFAULT 7)"}};
   one_writer node{target};
@@ -136,7 +162,7 @@ TEST_CASE("an id of zero stays zero, and generated and target-only columns are t
 
 TEST_CASE("a batch too long for one statement is probed and written whole") {
   bound_target target{
-      GENERATE(from_range(engines())),
+      GENERATE(from_range(contract_engines())),
       {"CREATE TABLE t (a INT, b INT, u INT UNIQUE, pad TEXT, PRIMARY KEY (a, b))"}};
   constexpr int count = 1500;
   lines numbers;
