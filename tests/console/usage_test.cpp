@@ -103,7 +103,8 @@ TEST_CASE("the man page has every command, and renders without a warning") {
   const std::string page = folder.write("page", process{{"manual"}}.finish().out);
   const ending rendered = shell(fmt::format("groff -man -ww -Tutf8 -P-cbou '{}'", page));
   CHECK(rendered.status == 0);
-  CHECK(rendered.err == "");
+  CAPTURE(rendered.err);
+  CHECK(rendered.err.empty());
   for (const auto& [path, help] : all_help())
     CHECK_THAT(rendered.out, mentions("penstock " + absl::StrJoin(path, " ")));
 }

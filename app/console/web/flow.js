@@ -2,8 +2,8 @@
 
 import { count, countOf, faint, h } from "./dom.js";
 
-/** @param {number} share */
-const percent = (share) => `${Math.round(share * 100)}%`;
+/** @param {number} share The last poll may take the budget a little past one. */
+const percent = (share) => `${Math.round(Math.min(share, 1) * 100)}%`;
 
 /**
  * Each stage's name, title, figure, and what the figure is.
@@ -68,8 +68,15 @@ export function flow(live) {
     return h(
       "li",
       { id: `stage-${stage}`, className: isMarked ? tone : "" },
-      h("h3", {}, title, isMarked && (bottleneck.stuck ? " · stuck" : " · bottleneck")),
-      h("p", { className: "figure" }, figure),
+      h("h3", {}, title),
+      h(
+        "p",
+        { className: "figure" },
+        figure,
+        " ",
+        isMarked &&
+          h("span", { className: `badge ${tone}` }, bottleneck.stuck ? "stuck" : "bottleneck"),
+      ),
       faint(meaning),
     );
   });
