@@ -114,12 +114,15 @@ std::optional<std::string_view> debezium_infinity(std::string_view count,
     return std::nullopt;
   // The marks of Java's driver, which are milliseconds. As days they have overflowed on their way,
   // and as microseconds they have stopped at the ends of 64 bits.
-  const bool is_date = type.encoding == debezium_encoding::date;
-  if (is_date ? count == "2146033979"
-              : count == "9223372036825200000" || count == "9223372036854775807")
+  std::pair<std::string_view, std::string_view> marks{"9223372036825200000",
+                                                      "-9223372036832400000"};
+  if (type.encoding == debezium_encoding::date)
+    marks = {"2146033979", "-2147472691"};
+  else if (type.unit == time_unit::microseconds)
+    marks = {"9223372036854775807", "-9223372036854775808"};
+  if (count == marks.first)
     return "Infinity";
-  if (is_date ? count == "-2147472691"
-              : count == "-9223372036832400000" || count == "-9223372036854775808")
+  if (count == marks.second)
     return "-Infinity";
   return std::nullopt;
 }
