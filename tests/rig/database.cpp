@@ -15,9 +15,9 @@ namespace {
 
 std::string url_of(const std::string& engine) {
   if (engine == "odbc")
-    return url_of("postgresql") + "?driver=PostgreSQL%20ANSI";
+    return server("postgresql").value() + "?driver=PostgreSQL%20ANSI";
   if (engine == "portable")
-    return url_of("mysql").replace(0, std::string_view{"mysql"}.size(), "tidb");
+    return server("mysql").value().replace(0, std::string_view{"mysql"}.size(), "tidb");
   return engine.find(':') == std::string::npos ? server(engine).value() : engine;
 }
 
