@@ -145,7 +145,7 @@ void choose_input(first_job& found, const std::map<std::string, topic_sample>& s
        samples) // Debezium's DDL is in the topic that the others start with.
     if (!sample.altered_databases.empty() &&
         std::ranges::any_of(databases, [&, &prefix = topic](const std::string& name) {
-          return topics.contains(prefix + "." + name + ".*");
+          return topics.contains(fmt::format("{}.{}.*", prefix, name));
         }))
       topics.insert(topic);
 

@@ -24,6 +24,7 @@ web_tool eslint --config scripts/lib/eslint.config.cjs "$web"
 web_tool tsc --project "$web"
 find "${folders[@]}" -name '*.[ch]pp' -print0 | xargs -0 "clang-format-$llvm" --dry-run --Werror
 find scripts .ci -type f \( -name '*.sh' -o -name run \) -print0 | xargs -0 shellcheck --external-sources
+shellcheck packaging/debian/{postinst,prerm,postrm}
 find "${folders[@]}" -name '*.cpp' -print0 |
     xargs -0 --max-procs="$(nproc)" --max-args=1 "clang-tidy-$llvm" -p build --quiet
 echo "No findings."

@@ -7,6 +7,7 @@ scripts=$(cd -- "$(dirname -- "${BASH_SOURCE[0]}")" && pwd)
 readonly scripts root=${scripts%/*}
 readonly skipped=77
 
+source "$scripts/lib/packages.sh"
 source "$scripts/lib/servers.sh"
 
 # real_chain [OPTION...]
@@ -15,6 +16,7 @@ real_chain() {
     "$scripts/demo.sh" "$@" || (($? == skipped))
 }
 
+install_packages chromium chromium-driver groff-base
 "$scripts/build.sh" penstock tests
 borrow_servers kafka connect mariadb mysql postgresql opensearch hbase
 if PENSTOCK_TEST_CANAL=$("$scripts/canal.sh"); then
@@ -41,6 +43,9 @@ for migration in merge new-ids rehash; do
     echo "The migration $migration"
     "$scripts/migrate.sh" "$migration" --small || (($? == skipped))
 done
+"$scripts/check-monitoring.sh"
 echo "Chaos"
 "$scripts/chaos.sh" --faults 20 || (($? == skipped))
+echo "Chaos on PostgreSQL"
+"$scripts/chaos.sh" --faults 14 --engine postgresql || (($? == skipped))
 echo "All tests passed."

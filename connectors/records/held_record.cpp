@@ -134,7 +134,7 @@ std::string encode_record(const held_entry& entry) {
       {"renewals", entry.renewals},      {"blocker", encode_values(entry.blocker)},
   };
   // Values are whole by now; only a server's message can have been cut within a character.
-  return record.dump(-1, ' ', false, json::error_handler_t::replace);
+  return record.dump(-1, ' ', true, json::error_handler_t::replace);
 }
 
 held_entry decode_record(table_name table, std::string id, std::string_view record) {

@@ -138,8 +138,8 @@ TEST_CASE("dates and times need their shape, and a fraction that the column keep
   check_fit({.type = date}, {"2031-04-02", "0000-00-00"}, {"31-4-2", "2031-04-02 09:00:00"});
   check_fit({.type = column_type::time, .scale = 1}, {"-838:59:59.5", "09:00:00.000"},
             {"9:00", "09:00:00.25"});
-  check_fit({.type = datetime, .scale = 0}, {"2031-04-02 09:00:00"},
-            {"2031-04-02 09:00:00.5", "2031-04-02T09:00:00Z", "2031-04-02"});
+  check_fit({.type = datetime, .scale = 0}, {"2031-04-02 09:00:00", "2031-04-02"},
+            {"2031-04-02 09:00:00.5", "2031-04-02T09:00:00Z"});
 }
 
 TEST_CASE("a row's misfit names the column and never the value") {

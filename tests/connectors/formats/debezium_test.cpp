@@ -194,8 +194,8 @@ TEST_CASE("a declared string is refused for a binary column, since it may be hex
                     mentions("`binary_mode`"));
 }
 
-TEST_CASE("a Debezium array is refused") {
-  CHECK_THROWS_WITH(declared(R"("type":"array")", "[1]"), mentions("`drop`"));
+TEST_CASE("a Debezium array is read if it is declared, and else refused") {
+  CHECK(declared(R"("type":"array","items":{"type":"int32"})", "[1]") == "[1]");
   CHECK_THROWS_WITH(inferred("[1]", typed(json)), mentions("`drop`"));
   CHECK_THROWS_WITH(inferred(R"({"a":1})", typed(json)), mentions("`drop`"));
 }

@@ -1,9 +1,8 @@
+#include "connectors/formats/json.hpp"
+#include "core/text.hpp"
 #include "tests/connectors/formats/reader.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/surroundings.hpp"
-
-#include "connectors/formats/json.hpp"
-#include "core/text.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -63,9 +62,12 @@ private:
 
   void overlay(std::span<const field> image, cell_map& cells) {
     std::string scratch;
-    for (const field& sent : image)
-      if (const value cell = reader_.format().read(sent, typed(text), scratch); cell.is_known())
+    for (const field& sent : image) {
+      // Transferia's interval is a count of microseconds, which only a number takes.
+      const column slot = typed(sent.name == "iv" ? integer : text);
+      if (const value cell = reader_.format().read(sent, slot, scratch); cell.is_known())
         cells[std::string{sent.name}] = cell.is_null() ? "NULL" : cell.bytes();
+    }
   }
 
   void apply(const event& given) {

@@ -1,5 +1,6 @@
 #include "connectors/postgresql/postgresql_connection.hpp"
 #include "tests/connectors/sql/one_writer.hpp"
+#include "tests/connectors/sql/postgresql_site.hpp"
 
 namespace penstock::test {
 namespace {
@@ -46,6 +47,14 @@ TEST_CASE("a value that PostgreSQL would alter or refuse is held by its column's
            {"int[]", R"(["x"])"},
        })
     check_held_by_name(engine, type, bytes);
+}
+
+TEST_CASE("a letter that the database's encoding lacks is held") {
+  if (postgresql_engines().empty())
+    return;
+  const postgresql_site site{GENERATE(from_range(postgresql_engines())), "LATIN1"};
+  check_held_by_name(site.url(), "text", "😀");
+  check_held_by_name(site.url(), "text UNIQUE", "é😀");
 }
 
 TEST_CASE("a key that PostgreSQL cannot read names no row, and stops no other") {
