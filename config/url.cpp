@@ -97,7 +97,7 @@ std::string with_user_encoded(std::string_view url) {
   const auto end = std::min(url.find(':', url.find(':') + 1), host);
   if (host == std::string_view::npos)
     return std::string{url};
-  return absl::StrReplaceAll({url.data(), end}, {{"@", "%40"}, {"#", "%23"}})
+  return absl::StrReplaceAll(std::string{url.substr(0, end)}, {{"@", "%40"}, {"#", "%23"}})
       .append(url.substr(end));
 }
 

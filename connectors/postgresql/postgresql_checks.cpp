@@ -142,8 +142,9 @@ std::vector<std::string> postgresql_grants(const std::string& user,
   for (const permission& each : needed) {
     const auto grant = [&](const std::string& start) {
       add(is_glob(each.on.database)
-              ? for_schemas(each.on.database, start + "%I" + absl::StrReplaceAll(to, {{"%", "%%"}}))
-              : start + speech.quote(each.on.database) + to);
+              ? for_schemas(each.on.database,
+                            fmt::format("{}%I{}", start, absl::StrReplaceAll(to, {{"%", "%%"}})))
+              : fmt::format("{}{}{}", start, speech.quote(each.on.database), to));
     };
     const bool writes = each.up_to != permission::level::read;
     const std::string rights =
@@ -153,7 +154,7 @@ std::vector<std::string> postgresql_grants(const std::string& user,
     if (is_glob(to_string(each.on)))
       grant(rights + "ALL TABLES IN SCHEMA ");
     else
-      add(rights + speech.name_of(each.on) + to);
+      add(fmt::format("{}{}{}", rights, speech.name_of(each.on), to));
     if (each.on.database != "_penstock")
       grant(writes ? "GRANT USAGE, SELECT, UPDATE ON ALL SEQUENCES IN SCHEMA "
                    : "GRANT SELECT ON ALL SEQUENCES IN SCHEMA ");
