@@ -144,12 +144,16 @@ exit_status report(const invocation& call, const preflight& job, std::list<targe
 
   const bool resumed =
       std::ranges::any_of(copies, [](const target_copy& one) { return one.work.has_resumed(); });
+  const bool was_finished =
+      std::ranges::all_of(copies, [](const target_copy& one) { return one.work.was_finished(); });
   const bool careful =
       std::ranges::any_of(copies, [](const target_copy& one) { return one.work.was_careful(); });
   std::string text = tables.size() > tables_in_text ? "" : tabulate(lines) + "\n";
   text += fmt::format("copied {} to {}{}\n", count_of(total.source, "row"),
                       count_of(std::ssize(tables), "table"),
                       resumed ? ", counting those of the earlier run" : "");
+  if (was_finished)
+    text += "that run had finished, so this one read nothing; --replace copies again\n";
   if (held > 0)
     text += fmt::format("{} held; see `penstock held list {}`\n", count_of(held, "row"),
                         call.job_file.string());

@@ -75,6 +75,21 @@ std::string own_rule(const table_schema& table, const std::string& to) {
   return fmt::format("{}\n{}key = {}   # it has no primary key\n", start, to, list_of(columns));
 }
 
+/// PostgreSQL's usual schema says nothing about what it holds, and its database does.
+std::string telling_name(const first_job& found, const std::string& database) {
+  return database == "public" && is_plain_name(found.source_database) ? found.source_database
+                                                                      : database;
+}
+
+std::string destination_line(const first_job& found, const std::string& database) {
+  if (found.is_in_place)
+    return "to = \"{db}_copy.{table}\"    # the source's server is the target's too\n";
+  const std::string name = telling_name(found, database);
+  const bool is_kept =
+      found.has_schemas || name == database || std::ranges::count(found.given.databases, name) > 0;
+  return fmt::format("to = \"{}.{{table}}\"\n", is_kept ? "{db}" : name);
+}
+
 /// Debezium has a topic for each table, which appears with the table's first change.
 std::string pattern_for(const std::string& topic, const table_name& table) {
   return topic.ends_with("." + to_string(table))
@@ -103,16 +118,12 @@ url = {}
       toml_text(given.name), stream_section(found), toml_text(given.source),
       toml_text(given.target));
 
-  const std::string to =
-      found.is_in_place
-          ? "to = \"{db}_copy.{table}\"    # the source's server is the target's too\n"
-          : "to = \"{db}.{table}\"\n";
   for (const std::string& database : given.databases)
     text +=
         fmt::format("\n[[tables]]                  # the most specific rule wins\nfrom = {}\n{}",
-                    toml_text(as_glob(database) + ".*"), to);
+                    toml_text(as_glob(database) + ".*"), destination_line(found, database));
   for (const table_schema& each : found.tables)
-    text += own_rule(each, to);
+    text += own_rule(each, destination_line(found, each.name.database));
   return text;
 }
 
@@ -167,8 +178,8 @@ void choose_input(first_job& found, const std::map<std::string, topic_sample>& s
     given.topics.assign(topics.begin(), topics.end());
   if (given.format.empty() && !formats.empty())
     given.format = *formats.begin();
-  if (given.name.empty())
-    given.name = is_plain_name(given.databases.front()) ? given.databases.front() : "job";
+  if (const std::string name = telling_name(found, given.databases.front()); given.name.empty())
+    given.name = is_plain_name(name) ? name : "job";
   std::erase_if(found.tables, [&](const table_schema& each) {
     return std::ranges::count(given.databases, each.name.database) == 0;
   });

@@ -11,6 +11,10 @@ struct first_job {
   bool lacks_types = false;
   /// Whether the target is the source's own server.
   bool is_in_place = false;
+  /// Empty unless the source's URL names one, whose schemas `given.databases` then are.
+  std::string source_database;
+  /// Whether the target's URL does.
+  bool has_schemas = false;
   /// Of `given.databases`.
   std::vector<table_schema> tables;
 };

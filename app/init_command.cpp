@@ -24,11 +24,22 @@ std::string probing_job(init_options given) {
 void look_around(first_job& found, const job& plan) {
   const endpoint& target = plan.targets.front();
   found.is_in_place = plan.sources.front().is_at(target);
+  found.source_database = plan.sources.front().database;
+  found.has_schemas = !target.database.empty();
   found.tables = list_all_tables(plan.sources.front(), found.given.databases);
   choose_input(found, plan.streams.empty() ? std::map<std::string, topic_sample>{}
                                            : sample_topics(plan.streams.front()));
   if (target.scheme == "sqlite") // An empty file is an empty database.
     std::ofstream{target.file, std::ios::app}.flush();
+}
+
+/// There is no file yet for a place to be in.
+std::string option_at(const std::string& where, const preflight& job) {
+  if (!job.plan)
+    return {};
+  if (where == job.plan->sources.front().location)
+    return "--source";
+  return where == job.plan->targets.front().location ? "--target" : "";
 }
 
 std::string summary(const invocation& call, const init_options& chosen) {
@@ -66,13 +77,13 @@ exit_status init_command(const invocation& call, const init_options& options) {
   }
 
   std::vector<diagnostic> problems = probe.passed() ? job.problems : probe.problems;
-  // That tables are missing is the next step's business, and there is no file for a place to be in.
+  // That tables are missing is the next step's business.
   std::erase_if(problems, [](const diagnostic& each) {
     return each.level == severity::warning && each.fix.find("schema create") != std::string::npos;
   });
   if (has_errors(problems)) {
     for (diagnostic& each : problems)
-      each.where.clear();
+      each.where = option_at(each.where, probe.passed() ? job : probe);
     return give_up(call, problems);
   }
   for (const table_schema& each : found.tables)

@@ -60,6 +60,7 @@ void copier::plan(bool may_resume) {
   if (auto earlier = may_resume ? recall() : std::nullopt) {
     progress_ = std::move(*earlier);
     has_resumed_ = true;
+    was_finished_ = progress_.table == asked_->pairs.size();
     return;
   }
   journal_->save_progress(std::nullopt);

@@ -29,6 +29,8 @@ public:
   /// By pair: `source` counts the rows that were read for it, and `target` those that were removed.
   [[nodiscard]] const std::vector<row_counts>& rows() const { return progress_.rows; }
   [[nodiscard]] bool has_resumed() const { return has_resumed_; }
+  /// Whether the copy that it took up had nothing left to do.
+  [[nodiscard]] bool was_finished() const { return was_finished_; }
   [[nodiscard]] bool was_careful() const { return is_careful_; }
 
 private:
@@ -46,6 +48,7 @@ private:
   bool replaces_;
   scan_progress progress_;
   bool has_resumed_ = false;
+  bool was_finished_ = false;
 
   std::set<claim_ptr> claims_;
   /// Those for which two source tables may have one key.

@@ -120,6 +120,19 @@ TEST_CASE("without brokers, init writes a job that copies, and keeps a variable 
   CHECK(run({"schema", "create", job.file, "--apply"}).status == 0);
   for (const char* command : {"copy", "verify"})
     CHECK(run({command, job.file}).status == 0);
+  CHECK_THAT(run({"copy", job.file}).out, mentions("this one read nothing"));
+}
+
+TEST_CASE("init says which of its servers refuses the login") {
+  if (!server("mysql"))
+    return;
+  const first_steps job{"", "mysql"};
+  std::string wrong = job.source.url();
+  wrong.insert(wrong.rfind('@'), "x");
+  CHECK_THAT(process{{"init", job.file, "--source", wrong, "--target", "sqlite:copy.db"}}.finish().err,
+             mentions("--source: error"));
+  CHECK_THAT(process{{"init", job.file, "--source", job.source.url(), "--target", wrong, "--database", job.source.name()}}.finish().err,
+             mentions("--target: error"));
 }
 
 TEST_CASE("init writes nothing where it would have to guess, and says what to give") {
