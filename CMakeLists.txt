@@ -32,7 +32,7 @@ penstock_folder(connectors/sql PUBLIC penstock_records PRIVATE PkgConfig::xxhash
 penstock_folder(connectors/odbc PUBLIC penstock_sql PRIVATE PkgConfig::odbc)
 penstock_folder(connectors/oracle PUBLIC penstock_odbc)
 penstock_folder(connectors/postgresql PUBLIC penstock_odbc PRIVATE PkgConfig::libpq)
-penstock_folder(connectors/mysql PUBLIC penstock_sql PRIVATE ${MYSQL_CONNECTOR})
+penstock_folder(connectors/mysql PUBLIC penstock_sql PRIVATE ${MYSQL_CONNECTOR} PkgConfig::mariadb)
 penstock_folder(connectors/sqlite PUBLIC penstock_sql PRIVATE PkgConfig::sqlite)
 penstock_folder(connectors/http PUBLIC penstock_config PRIVATE CURL::libcurl)
 penstock_folder(connectors/store PUBLIC penstock_formats penstock_sqlite)
@@ -48,6 +48,10 @@ penstock_folder(migration PUBLIC penstock_connectors penstock_state
                           PRIVATE nlohmann_json::nlohmann_json PkgConfig::xxhash spdlog::spdlog
                                   Threads::Threads)
 
+penstock_folder(replay PUBLIC penstock_migration
+                       PRIVATE nlohmann_json::nlohmann_json PkgConfig::xxhash absl::strings absl::time
+                               ZLIB::ZLIB ${CSV_LIBRARY})
+
 penstock_folder(actors PUBLIC penstock_connectors penstock_state
                        PRIVATE ${CAF_CORE} spdlog::spdlog Threads::Threads)
 
@@ -61,10 +65,10 @@ add_custom_command(OUTPUT web_files.cpp DEPENDS ${web_files} cmake/embed.cmake
                    COMMAND ${CMAKE_COMMAND} -DFOLDER=${PROJECT_SOURCE_DIR}/app/console/web
                            -DOUTPUT=web_files.cpp -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake VERBATIM)
 
-file(GLOB commands CONFIGURE_DEPENDS app/*.cpp app/console/*.cpp)
+file(GLOB commands CONFIGURE_DEPENDS app/*.cpp app/console/*.cpp app/replay/*.cpp)
 add_executable(penstock ${commands} web_files.cpp)
 target_compile_definitions(penstock PRIVATE PENSTOCK_VERSION="${PROJECT_VERSION}")
-target_link_libraries(penstock PRIVATE penstock_actors penstock_migration CLI11::CLI11
+target_link_libraries(penstock PRIVATE penstock_actors penstock_replay CLI11::CLI11
                                        nlohmann_json::nlohmann_json absl::time spdlog::spdlog
                                        OpenSSL::Crypto PkgConfig::httplib PkgConfig::prometheus)
 

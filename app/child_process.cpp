@@ -79,6 +79,17 @@ std::optional<int> child_process::status() {
   return status_;
 }
 
+int child_process::await(const pace& time) {
+  try {
+    while (!status())
+      time.rest(std::chrono::milliseconds{5});
+  } catch (const interrupted&) {
+    kill();
+    throw;
+  }
+  return status().value();
+}
+
 void child_process::kill() {
   if (status())
     return;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "migration/pace.hpp"
+
 #include <sys/types.h>
 
 #include <filesystem>
@@ -30,6 +32,8 @@ public:
   [[nodiscard]] pid_t id() const { return id_; }
   /// Nothing while it runs. 128 and the signal's number, if one ended it.
   [[nodiscard]] std::optional<int> status();
+  /// Its status. It is killed if this throws `interrupted`.
+  [[nodiscard]] int await(const pace& time);
   /// With the processes that it has started.
   void kill();
 

@@ -1,7 +1,7 @@
 #include "app/commands.hpp"
 #include "app/first_job.hpp"
 #include "app/report.hpp"
-#include "app/saved_file.hpp"
+#include "config/output_file.hpp"
 #include "migration/table_pages.hpp"
 
 #include <fmt/format.h>

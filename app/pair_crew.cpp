@@ -341,21 +341,14 @@ void pair_crew::run_hook(const std::string& name, std::map<std::string, std::str
   const auto given = jobs_->terms().hooks.find(name);
   if (given == jobs_->terms().hooks.end())
     return;
-  child_process child{{given->second, jobs_->folder(), std::move(variables)}};
-  try {
-    while (!child.status())
-      time.rest(glance_interval);
-  } catch (const interrupted&) {
-    child.kill();
-    throw;
-  }
-  if (child.status() != 0)
-    throw failure{
-        {.what = fmt::format("the `{}` hook ended with status {}", name, child.status().value()),
-         .effect = name == "start" || name == "stop"
-                       ? may_abort.effect
-                       : "the writers that it serves may stay stopped",
-         .fix = "correct that, and run this again"}};
+  const int status =
+      child_process{{given->second, jobs_->folder(), std::move(variables)}}.await(time);
+  if (status != 0)
+    throw failure{{.what = fmt::format("the `{}` hook ended with status {}", name, status),
+                   .effect = name == "start" || name == "stop"
+                                 ? may_abort.effect
+                                 : "the writers that it serves may stay stopped",
+                   .fix = "correct that, and run this again"}};
 }
 
 void pair_crew::cut_off_reverse(const ownership& state) {

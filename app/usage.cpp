@@ -101,6 +101,12 @@ std::string example_of(const std::string& path) {
       {"schema index", "schema index job.toml --apply"},
       {"schema sequences", "schema sequences job.toml --apply"},
       {"schema diff", "schema diff job.toml --tables 'orders*'"},
+      {"schema classify", "schema classify job.toml 'ALTER TABLE shop.orders ADD note TEXT'"},
+      {"replay", "replay report job.toml"},
+      {"replay parse", "replay parse general.log --out q.csv"},
+      {"replay run", "replay run job.toml q.csv --on old,new --speed 2 --hash"},
+      {"replay report", "replay report job.toml --threshold 20 --html report.html"},
+      {"replay compare", "replay compare job.toml --html trends.html"},
       {"audit", "audit job.toml --rows-per-second 50000"},
       {"ids", "ids job.toml > ids.jsonl"},
       {"copy", "copy job.toml --tables orders,items"},
@@ -138,8 +144,7 @@ One file describes a job, and every command reads the same rules from it.
   for (const command_sheet& each : commands) {
     if (each.path.empty())
       continue;
-    text += fmt::format(".SS {}{}\n{}.\n", roff(each.path), each.takes_job ? " job.toml" : "",
-                        roff(each.purpose));
+    text += fmt::format(".SS {}{}\n{}.\n", roff(each.path), each.operands, roff(each.purpose));
     for (const command_sheet::option& option : each.options)
       if (option.name != "--help")
         text += fmt::format(".TP\n\\fB{}\\fR \\fI{}\\fR\n{}\n", roff(option.name),

@@ -19,11 +19,13 @@ struct command_sheet {
   std::string path;
   std::string purpose;
   std::vector<option> options;
-  bool takes_job = false;
+  /// Each after a space.
+  std::string operands;
 };
 
-constexpr const char* exit_statuses = "0 done, or equal; 1 rows are held or differ; 2 bad usage, "
-                                      "job file or preflight; 3 failed, or inconclusive.";
+constexpr const char* exit_statuses =
+    "0 done, or equal; 1 rows are held or differ, or SQL regresses; 2 bad usage, "
+    "job file or preflight; 3 failed, or inconclusive.";
 
 /// Every command has one.
 [[nodiscard]] std::string example_of(const std::string& path);

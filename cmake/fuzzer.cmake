@@ -1,13 +1,19 @@
-# Sanitizers make compiling slow, so this takes only the parts of core/ that values pass through.
-file(GLOB fuzzed CONFIGURE_DEPENDS connectors/formats/*.cpp tests/fuzz/*.cpp)
-foreach(name assert canonical diagnostic fit json_form mysql_type row schema text)
-  list(APPEND fuzzed core/${name}.cpp)
-endforeach()
+# penstock_fuzzer(NAME SOURCE...). Sanitizers make compiling slow, so each takes only what it needs.
+function(penstock_fuzzer name)
+  set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
+  list(TRANSFORM ARGN APPEND .cpp REGEX "^[a-z_/]+$")
+  add_executable(${name} tests/fuzz/${name}.cpp ${ARGN})
+  # Warnings are the ordinary build's concern.
+  target_compile_options(${name} PRIVATE ${sanitizers} -O1 -gline-tables-only -w)
+  target_compile_definitions(${name} PRIVATE _GLIBCXX_ASSERTIONS)
+  target_link_options(${name} PRIVATE ${sanitizers})
+  target_link_libraries(${name} PRIVATE fmt::fmt PkgConfig::xxhash ${format_libraries})
+endfunction()
 
-set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
-add_executable(decoder_fuzzer ${fuzzed})
-# Warnings are the ordinary build's concern.
-target_compile_options(decoder_fuzzer PRIVATE ${sanitizers} -O1 -gline-tables-only -w)
-target_compile_definitions(decoder_fuzzer PRIVATE _GLIBCXX_ASSERTIONS)
-target_link_options(decoder_fuzzer PRIVATE ${sanitizers})
-target_link_libraries(decoder_fuzzer PRIVATE fmt::fmt ${format_libraries})
+file(GLOB decoders CONFIGURE_DEPENDS connectors/formats/*.cpp)
+set(common core/assert core/diagnostic core/row core/schema core/text)
+penstock_fuzzer(decoder_fuzzer ${common} ${decoders}
+                core/canonical core/fit core/json_form core/mysql_type)
+penstock_fuzzer(replay_fuzzer ${common} core/sql_lexer core/sql_words
+                replay/log_clock replay/log_lines replay/log_parser
+                replay/sql_nature replay/sql_tables replay/sql_template replay/sql_terms)

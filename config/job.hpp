@@ -59,6 +59,10 @@ struct endpoint {
   /// Where Penstock keeps its own tables, if not in the usual place: a trial leaves nothing there.
   std::string scratch_database;
 
+  [[nodiscard]] std::string authorities() const {
+    return ca_file.empty() ? "/etc/ssl/certs/ca-certificates.crt" : ca_file.string();
+  }
+
   [[nodiscard]] bool is_at(const endpoint& other) const {
     return std::tie(file, host, port, database) ==
            std::tie(other.file, other.host, other.port, other.database);
@@ -159,6 +163,21 @@ struct sync_config {
   std::map<std::string, std::vector<std::string>> hooks;
 };
 
+/// `[replay]`.
+struct replay_config {
+  /// The names of the sources and targets that a replay may write to.
+  std::set<std::string> disposable;
+  /// By server, in the order of the file: a glob over a session's database, and its name there.
+  std::map<std::string, std::vector<std::pair<std::string, std::string>>> databases;
+  /// For the tables whose rules have no `shard`. Empty for none.
+  std::string shard_column;
+  /// Absolute, or empty.
+  std::filesystem::path owners;
+  /// Each is a program and its arguments, or empty.
+  std::vector<std::string> before;
+  std::vector<std::string> after;
+};
+
 /// `http`, and the keys that go with it.
 struct http_config {
   std::string location;
@@ -188,6 +207,7 @@ struct job {
   verify_config copy;
   std::optional<sync_config> sync;
   std::optional<http_config> http;
+  replay_config replay;
 
   [[nodiscard]] bool reads_kafka() const {
     return !streams.empty() && streams.front().files.empty();

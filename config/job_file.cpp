@@ -55,6 +55,7 @@ job read_job(document& file, const script_compiler& compile) {
   result.copy = result.verify;
   result.copy.chunk_rows = copy_chunk_rows;
   keys.read("copy", [&](const setting& given) { read_copy(given, result.copy); });
+  keys.read("replay", [&](const setting& given) { result.replay = read_replay(given, result); });
   if (!keys.has("tables") && !keys.has("pipelines"))
     file.report(file.root().source().begin, "the job has no [[tables]] rule",
                 R"(add [[tables]], and below it from = "DATABASE.*")");

@@ -11,8 +11,6 @@
 namespace penstock {
 namespace {
 
-constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-
 [[noreturn]] void refuse(std::string what) {
   throw failure{{.what = std::move(what),
                  .effect = "the file is as it was",

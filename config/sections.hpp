@@ -62,6 +62,9 @@ void require_known_sources(const setting& given, const job& plan);
 [[nodiscard]] std::vector<rule> read_rules(const section& top, const rule_terms& terms);
 [[nodiscard]] verify_config read_verify(const setting& whole, bool has_sources);
 void read_copy(const setting& whole, verify_config& result);
+[[nodiscard]] replay_config read_replay(const setting& whole, const job& plan);
+/// A program and its arguments.
+[[nodiscard]] std::vector<std::string> read_program(const setting& list);
 
 [[nodiscard]] ddl_policy read_ddl_policy(const setting& given);
 

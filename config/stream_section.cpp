@@ -1,8 +1,8 @@
 #include "config/sections.hpp"
+#include "config/time_zone.hpp"
 #include "core/text.hpp"
 
 #include <absl/strings/ascii.h>
-#include <absl/time/time.h>
 
 #include <algorithm>
 #include <limits>
@@ -39,18 +39,10 @@ std::vector<stream_file> read_files(const setting& list) {
 }
 
 std::string read_time_zone(const setting& given) {
-  std::string name = given.text();
-  if (equal_ignoring_case(name, "UTC"))
-    return "UTC";
-  const bool is_offset = name.starts_with('+') || name.starts_with('-');
-  if (absl::Time midnight; is_offset && absl::ParseTime("%Ez", name, &midnight, nullptr))
-    return absl::FixedTimeZone(static_cast<int>(-absl::ToUnixSeconds(midnight))).name();
-  // Abseil also loads paths and "localtime", which differ from node to node.
-  const bool is_iana_name = absl::ascii_isupper(static_cast<unsigned char>(name.front()));
-  if (absl::TimeZone zone; !is_iana_name || !absl::LoadTimeZone(name, &zone))
-    given.refuse("names no time zone that this machine knows",
-                 R"(write an offset such as "+08:00", "UTC", or a name such as "Asia/Shanghai")");
-  return name;
+  const auto name = find_time_zone(given.text());
+  if (!name)
+    given.refuse("names no time zone that this machine knows", time_zone_advice);
+  return *name;
 }
 
 start_point read_start(const setting& given) {

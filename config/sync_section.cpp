@@ -54,10 +54,7 @@ void read_cutover(const setting& whole, sync_config& result) {
   const section keys{whole, section_kind::cutover};
   keys.read("budget", [&](const setting& given) { result.budget = read_wait(given); });
   for (const char* hook : {"start", "stop", "publish", "resume"}) {
-    keys.read(hook, [&](const setting& list) {
-      list.require_items("list the program and its arguments, or remove it");
-      list.read_items([&](const setting& item) { result.hooks[hook].push_back(item.scalar()); });
-    });
+    keys.read(hook, [&](const setting& list) { result.hooks[hook] = read_program(list); });
   }
 }
 

@@ -22,7 +22,7 @@ const std::map<section_kind, vocabulary> sections{
      {"at the top of the file",
       {"name", "state_dir", "max_held", "ddl", "stream", "streams", "sources", "targets", "lookups",
        "tables", "pipelines", "verify", "copy", "sync", "cutover", "http", "http_token",
-       "http_names"}}},
+       "http_names", "replay"}}},
     {section_kind::stream,
      {"in [stream]",
       {"brokers", "topics", "files", "format", "partitioned_by", "time_zone", "decimal_mode",
@@ -53,6 +53,8 @@ const std::map<section_kind, vocabulary> sections{
        "replicas"}}},
     {section_kind::sync, {"in [sync]", {"reverse", "reverse_of", "buckets", "echoes", "patience"}}},
     {section_kind::cutover, {"in [cutover]", {"start", "stop", "publish", "resume", "budget"}}},
+    {section_kind::replay,
+     {"in [replay]", {"disposable", "databases", "shard_column", "owners", "before", "after"}}},
 };
 
 int edits_between(std::string_view typed, std::string_view valid) {

@@ -18,7 +18,8 @@ enum class section_kind : std::uint8_t {
   verify,
   copy,
   sync,
-  cutover
+  cutover,
+  replay
 };
 
 /// Such as "in [stream]".

@@ -21,7 +21,10 @@ struct sql_token {
   std::string text;
 };
 
-/// Splits MySQL's SQL. Comments are left out, except those that the server executes.
+/// What a string or a name that `sql_lexer` gave stands for.
+[[nodiscard]] std::string unquoted(std::string_view text);
+
+/// Splits as `sql_lexer` does.
 [[nodiscard]] std::vector<sql_token> tokenize_sql(std::string_view text);
 
 /// Reads tokens from left to right. Past their end, nothing matches and every text is empty.

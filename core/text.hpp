@@ -14,6 +14,8 @@ namespace penstock {
 [[nodiscard]] bool equal_ignoring_case(std::string_view left, std::string_view right);
 [[nodiscard]] std::string_view without_trailing(char padding, std::string_view text);
 
+constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+
 [[nodiscard]] bool is_utf8(std::string_view text);
 /// The first `count` characters of valid UTF-8, or all of it.
 [[nodiscard]] std::string_view utf8_prefix(std::string_view text, std::size_t count);

@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
 # shellcheck source-path=SCRIPTDIR
 # Measures against real Kafka and MySQL, and leaves figures.json and speed.svg in build/bench.
-# `postgresql` and `console` measure against PostgreSQL instead, and each runs by itself.
+# `postgresql` and `console` measure against PostgreSQL instead, and `replay` needs no server.
+# Each of the three runs by itself.
 set -euo pipefail
 
 scripts=$(cd -- "$(dirname -- "${BASH_SOURCE[0]}")" && pwd)
@@ -17,6 +18,7 @@ usage() {
 usage: bench.sh [PART...], with parts from: ${parts[*]}
        bench.sh postgresql [--no-peer] [WORK...], with work from: ${works[*]}
        bench.sh console
+       bench.sh replay
 END
     exit 2
 }
@@ -36,6 +38,11 @@ postgresql)
         fi
     done
     set -- postgresql
+    ;;
+replay)
+    (($# == 1)) || usage
+    install_packages chromium chromium-driver percona-toolkit
+    has_peer=false
     ;;
 console)
     (($# == 1)) || usage
@@ -68,6 +75,7 @@ if $has_peer; then
 fi
 export PENSTOCK_BENCH_PEER PENSTOCK_RESULTS=${PENSTOCK_RESULTS:-$root/build/bench}
 mkdir -p -- "$PENSTOCK_RESULTS"
+[[ $1 != replay ]] || exec "$root/build/tests/benchmark" replay
 servers=(kafka "$engine")
 if [[ " $* " == *" verify "* ]]; then
     install_packages percona-toolkit

@@ -13,7 +13,7 @@ install_packages g++ cmake ninja-build pkg-config ccache catch2 \
     libjemalloc-dev libmysqlcppconn-dev librdkafka-dev librocksdb-dev libsimdjson-dev libspdlog-dev \
     libsqlite3-dev libssl-dev libtomlplusplus-dev liburiparser-dev libutfcpp-dev libxxhash-dev \
     libcpp-httplib-dev libcurl4-openssl-dev liblua5.4-dev libpq-dev nlohmann-json3-dev tzdata \
-    prometheus-cpp-dev unixodbc-dev zlib1g-dev
+    libcsv-dev libmariadb-dev prometheus-cpp-dev unixodbc-dev zlib1g-dev
 
 if [[ ! -f $root/build/build.ninja ]]; then
     cmake -S "$root" -B "$root/build" -G Ninja --log-level=WARNING >&2

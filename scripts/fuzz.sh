@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
 # shellcheck source-path=SCRIPTDIR
 # Usage: fuzz.sh [SECONDS] [FORMAT...]
-# Fuzzes each decoder (default: all, for 600 seconds each) under ASan and UBSan, in build-fuzz/.
+# Fuzzes each decoder, and as `replay` the log parser and the tokenizer, under ASan and UBSan, in
+# build-fuzz/. By default it takes all, for 600 seconds each.
 # It stops at the first finding, whose input it leaves there. Each run continues from the last.
 set -euo pipefail
 
@@ -12,14 +13,13 @@ readonly samples=${PENSTOCK_SAMPLES:-$root/../shared/samples}
 
 source "$scripts/lib/packages.sh"
 
-build_fuzzer() {
+prepare_build() {
     install_packages "clang-$llvm" "libclang-rt-$llvm-dev" "llvm-$llvm"
     "$scripts/build.sh" build.ninja
     if [[ ! -f $build/build.ninja ]]; then
         cmake -S "$root" -B "$build" -G Ninja --log-level=WARNING \
             -DCMAKE_CXX_COMPILER="clang++-$llvm" -DPENSTOCK_FUZZ=ON -DBUILD_TESTING=OFF >&2
     fi
-    cmake --build "$build" --parallel "$(nproc)" --target decoder_fuzzer >&2
 }
 
 # seed_corpus FORMAT FOLDER
@@ -27,6 +27,10 @@ build_fuzzer() {
 seed_corpus() {
     local format=$1 corpus=$2 line count=0
     mkdir -p "$corpus"
+    if [[ $format == replay ]]; then
+        cp -- "${seeds%/*}"/replay_seeds/*/* "$corpus"
+        return
+    fi
     while IFS= read -r line; do
         if [[ $format == dts ]]; then
             base64 --decode <<<"$line"
@@ -41,9 +45,11 @@ seed_corpus() {
 
 # fuzz FORMAT SECONDS
 fuzz() {
-    local format=$1 log=$build/$1.log
+    local format=$1 log=$build/$1.log fuzzer=decoder_fuzzer
+    [[ $format != replay ]] || fuzzer=replay_fuzzer
+    cmake --build "$build" --parallel "$(nproc)" --target "$fuzzer" >&2
     seed_corpus "$format" "$build/corpus/$format"
-    if ! "$build/decoder_fuzzer" --format="$format" -max_total_time="$2" -max_len=4096 -timeout=10 \
+    if ! "$build/$fuzzer" --format="$format" -max_total_time="$2" -max_len=4096 -timeout=10 \
         -malloc_limit_mb=64 -artifact_prefix="$build/$format-" "$build/corpus/$format" 2>"$log"; then
         tail --lines=60 "$log" >&2
         return 1
@@ -58,16 +64,16 @@ if [[ ${1:-} =~ ^[1-9][0-9]*$ ]]; then
 fi
 formats=("$@")
 if (($# == 0)); then
-    mapfile -t formats < <(basename --suffix=.txt "$seeds"/*.txt)
+    mapfile -t formats < <(basename --suffix=.txt "$seeds"/*.txt replay)
 fi
 for format in "${formats[@]}"; do
-    if [[ ! -f $seeds/$format.txt ]]; then
+    if [[ ! -f $seeds/$format.txt && $format != replay ]]; then
         echo "There is no format named $format. Usage: ${0##*/} [SECONDS] [FORMAT...]" >&2
         exit 2
     fi
 done
 
-build_fuzzer
+prepare_build
 for format in "${formats[@]}"; do
     fuzz "$format" "$seconds"
 done

@@ -7,7 +7,7 @@ scripts=$(cd -- "$(dirname -- "${BASH_SOURCE[0]}")" && pwd)
 readonly scripts
 # The default version fails on std::views, and versions format differently.
 readonly llvm=22
-readonly folders=(actors app config connectors core migration state tests)
+readonly folders=(actors app config connectors core migration replay state tests)
 readonly web=app/console/web
 
 source "$scripts/lib/packages.sh"

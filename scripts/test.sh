@@ -16,7 +16,7 @@ real_chain() {
     "$scripts/demo.sh" "$@" || (($? == skipped))
 }
 
-install_packages chromium chromium-driver groff-base
+install_packages chromium chromium-driver groff-base percona-toolkit sysbench
 "$scripts/build.sh" penstock tests
 borrow_servers kafka connect mariadb mysql postgresql opensearch hbase
 if PENSTOCK_TEST_CANAL=$("$scripts/canal.sh"); then

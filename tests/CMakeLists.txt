@@ -47,7 +47,10 @@ penstock_tests(pipelines test_rig PkgConfig::httplib)
 add_dependencies(pipelines_tests penstock)
 penstock_tests(stores test_rig PkgConfig::httplib)
 add_dependencies(stores_tests penstock)
-penstock_tests(console test_rig PkgConfig::httplib)
+file(GLOB browser CONFIGURE_DEPENDS browser/*.cpp)
+add_library(test_browser STATIC ${browser})
+target_link_libraries(test_browser PUBLIC test_rig PkgConfig::httplib)
+penstock_tests(console test_browser)
 add_dependencies(console_tests penstock)
 penstock_tests(cutover test_rig)
 add_dependencies(cutover_tests penstock)
@@ -59,13 +62,20 @@ penstock_tests(engines test_rig)
 add_dependencies(engines_tests penstock)
 target_compile_definitions(engines_tests PRIVATE PENSTOCK_ENGINES_DIR="${CMAKE_CURRENT_SOURCE_DIR}/engines")
 
+penstock_tests(replay test_rig penstock_replay ZLIB::ZLIB)
+add_dependencies(replay_tests penstock)
+target_compile_definitions(replay_tests PRIVATE PENSTOCK_TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
+# It turns on a server's general log, which would have the other tests' statements too.
+add_test(NAME replay_story COMMAND replay_tests [story])
+set_tests_properties(replay_story PROPERTIES RUN_SERIAL ON)
+
 file(GLOB benchmark CONFIGURE_DEPENDS bench/*.cpp)
 add_executable(benchmark ${benchmark})
 # One measurement runs the pipeline within this program. The linker keeps the first copy of each
 # inline function, so the optimised ones must come first.
 target_compile_options(benchmark PRIVATE -O2)
 target_link_libraries(benchmark PRIVATE penstock_actors penstock_formats penstock_kafka penstock_core
-                                        test_rig ZLIB::ZLIB)
+                                        penstock_replay test_browser ZLIB::ZLIB)
 add_dependencies(benchmark penstock)
 add_dependencies(tests benchmark) # Built with the tests so that it cannot rot, and never run by them.
 
@@ -78,7 +88,7 @@ add_dependencies(chaos penstock)
 add_dependencies(tests chaos)
 
 # scripts/fuzz.sh builds the fuzzer itself. This keeps its source compiling, and shows it to the linter.
-add_library(fuzzer_source OBJECT fuzz/decoder_fuzzer.cpp)
+add_library(fuzzer_source OBJECT fuzz/decoder_fuzzer.cpp fuzz/replay_fuzzer.cpp)
 target_link_libraries(fuzzer_source PRIVATE penstock_formats)
 add_dependencies(tests fuzzer_source)
 

@@ -77,6 +77,9 @@ void desk::add_reports() {
   actions_["GET /api/cutover"] = [this](const json&) {
     return run(current(), {"cutover"}, {"--history"});
   };
+  actions_["GET /api/replay"] = [this](const json& query) {
+    return run(current(), {"replay", "compare"}, options_from(query, {"owner", "top"}));
+  };
   actions_["GET /api/held"] = [this](const json& query) {
     return run(current(), {"held", "list"},
                options_from(query, {"target", "table", "id", "limit"}));

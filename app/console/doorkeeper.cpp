@@ -1,7 +1,7 @@
 #include "app/console/doorkeeper.hpp"
 
-#include "app/saved_file.hpp"
 #include "config/job_file.hpp"
+#include "config/output_file.hpp"
 #include "core/text.hpp"
 #include "state/folders.hpp"
 #include "state/node_identity.hpp"

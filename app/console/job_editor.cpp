@@ -1,9 +1,9 @@
 #include "app/console/job_editor.hpp"
 
 #include "app/preflight.hpp"
-#include "app/saved_file.hpp"
 #include "config/job_file.hpp"
 #include "config/job_form.hpp"
+#include "config/output_file.hpp"
 #include "connectors/tokens.hpp"
 #include "core/text.hpp"
 

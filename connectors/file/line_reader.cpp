@@ -1,6 +1,7 @@
 #include "connectors/file/line_reader.hpp"
 
 #include "core/diagnostic.hpp"
+#include "core/text.hpp"
 
 #include <sys/stat.h>
 
@@ -16,7 +17,6 @@ namespace {
 constexpr std::size_t block_bytes = std::size_t{256} << 10U;
 /// Each block repeats this much of the one before, which shows a file rewritten in place.
 constexpr std::size_t overlap_bytes = 4096;
-constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
 [[noreturn]] void refuse(const stream_file& file, std::string what, std::string fix) {
   throw failure{{.where = file.path.string(),

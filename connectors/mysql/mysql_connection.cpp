@@ -30,18 +30,12 @@ sql::Driver& driver() {
   return *instance;
 }
 
-int default_port(const std::string& scheme) {
-  if (scheme == "tidb")
-    return 4000;
-  return scheme == "oceanbase" ? 2881 : 3306;
-}
-
 sql::ConnectOptionsMap options_for(const endpoint& address) {
   const bool is_ipv6 = address.host.find(':') != std::string::npos;
   sql::ConnectOptionsMap options;
   options["hostName"] =
       sql::SQLString{fmt::format("tcp://{}:{}", is_ipv6 ? "[" + address.host + "]" : address.host,
-                                 address.port.value_or(default_port(address.scheme)))};
+                                 address.port.value_or(default_mysql_port(address.scheme)))};
   options["userName"] = sql::SQLString{address.user};
   options["password"] = sql::SQLString{address.password};
   options["OPT_CHARSET_NAME"] = sql::SQLString{"utf8mb4"};
@@ -53,8 +47,7 @@ sql::ConnectOptionsMap options_for(const endpoint& address) {
   // Only with both does the library check the chain and the host, and refuse clear text.
   options["sslVerify"] = address.tls;
   if (address.tls)
-    options["sslCA"] = sql::SQLString{address.ca_file.empty() ? "/etc/ssl/certs/ca-certificates.crt"
-                                                              : address.ca_file.string()};
+    options["sslCA"] = sql::SQLString{address.authorities()};
   return options;
 }
 

@@ -34,6 +34,16 @@ std::string_view to_string(mysql_flavour flavour) {
   return names.at(static_cast<std::size_t>(flavour));
 }
 
+bool speaks_mysql(std::string_view scheme) {
+  return scheme == "mysql" || scheme == "mariadb" || scheme == "tidb" || scheme == "oceanbase";
+}
+
+std::uint16_t default_mysql_port(std::string_view scheme) {
+  if (scheme == "tidb")
+    return 4000;
+  return scheme == "oceanbase" ? 2881 : 3306;
+}
+
 std::span<const std::string_view> own_settings(mysql_flavour flavour) {
   if (flavour == mysql_flavour::tidb)
     return tidb_settings;

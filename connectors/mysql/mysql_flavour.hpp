@@ -14,6 +14,10 @@ enum class mysql_flavour : std::uint8_t { mysql, tidb, oceanbase };
 
 [[nodiscard]] std::string_view to_string(mysql_flavour flavour);
 
+/// Whether a URL of this scheme names one of them.
+[[nodiscard]] bool speaks_mysql(std::string_view scheme);
+[[nodiscard]] std::uint16_t default_mysql_port(std::string_view scheme);
+
 /// Settings of its own that the write protocol relies on. Some versions lack some of them.
 [[nodiscard]] std::span<const std::string_view> own_settings(mysql_flavour flavour);
 

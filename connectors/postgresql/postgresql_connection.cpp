@@ -50,8 +50,7 @@ std::map<std::string, std::string> settings_for(const endpoint& address) {
       {"connect_timeout", "10"},      {"keepalives_idle", "30"},
       {"tcp_user_timeout", "120000"}};
   if (address.tls)
-    settings["sslrootcert"] =
-        address.ca_file.empty() ? "/etc/ssl/certs/ca-certificates.crt" : address.ca_file.string();
+    settings["sslrootcert"] = address.authorities();
   return settings;
 }
 

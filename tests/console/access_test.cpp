@@ -1,5 +1,5 @@
 // Who may ask the console what, and what it never tells.
-#include "tests/console/http.hpp"
+#include "tests/browser/http.hpp"
 #include "tests/rig/kafka_trial.hpp"
 #include "tests/support/catch.hpp"
 

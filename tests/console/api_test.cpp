@@ -1,5 +1,5 @@
 // The API, the metrics and the valve of a real run.
-#include "tests/console/http.hpp"
+#include "tests/browser/http.hpp"
 #include "tests/rig/kafka_trial.hpp"
 #include "tests/rig/relay.hpp"
 #include "tests/rig/sourced_trial.hpp"

@@ -1,5 +1,5 @@
 // The console, as an operator uses it.
-#include "tests/console/browser.hpp"
+#include "tests/browser/browser.hpp"
 #include "tests/rig/kafka_trial.hpp"
 #include "tests/rig/sourced_trial.hpp"
 #include "tests/support/catch.hpp"

@@ -129,10 +129,14 @@ TEST_CASE("init says which of its servers refuses the login") {
   const first_steps job{"", "mysql"};
   std::string wrong = job.source.url();
   wrong.insert(wrong.rfind('@'), "x");
-  CHECK_THAT(process{{"init", job.file, "--source", wrong, "--target", "sqlite:copy.db"}}.finish().err,
-             mentions("--source: error"));
-  CHECK_THAT(process{{"init", job.file, "--source", job.source.url(), "--target", wrong, "--database", job.source.name()}}.finish().err,
-             mentions("--target: error"));
+  const auto complaint = [&](const std::string& source, const std::string& target) {
+    return process{
+        {"init", job.file, "--source", source, "--target", target, "--database", job.source.name()}}
+        .finish()
+        .err;
+  };
+  CHECK_THAT(complaint(wrong, "sqlite:copy.db"), mentions("--source: error"));
+  CHECK_THAT(complaint(job.source.url(), wrong), mentions("--target: error"));
 }
 
 TEST_CASE("init writes nothing where it would have to guess, and says what to give") {

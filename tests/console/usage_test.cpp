@@ -8,7 +8,9 @@
 #include <nlohmann/json.hpp>
 
 #include <csignal>
+#include <iomanip>
 #include <map>
+#include <sstream>
 
 namespace penstock::test {
 namespace {
@@ -19,14 +21,6 @@ lines split(const std::string& text, char separator) {
 
 ending shell(const std::string& script, const lines& variables = {}) {
   return process{{"-c", script}, variables, "/bin/bash"}.finish();
-}
-
-bool has_tool(const std::string& name) {
-  if (shell("command -v " + name).status == 0)
-    return true;
-  REQUIRE(variable("CI") != "true");
-  fmt::print(stderr, "SKIPPED (no {}): a test of the usage\n", name);
-  return false;
 }
 
 /// The lines from a heading to the next blank one.
@@ -62,8 +56,12 @@ TEST_CASE("each command's help has an example that the command takes") {
     const std::string example = paragraph(help, "Example:").at(0);
     CAPTURE(example);
     REQUIRE(example.starts_with("  penstock " + absl::StrJoin(path, " ")));
-    lines words = split(example.substr(0, example.find_first_of("|>")), ' ');
+    std::istringstream typed{example.substr(0, example.find_first_of("|>"))};
+    lines words;
+    for (std::string word; typed >> std::quoted(word, '\'');)
+      words.push_back(word);
     words.erase(words.begin());
+    std::ranges::replace(words, std::string{"general.log"}, std::string{"job.toml"});
     if (std::ranges::count(words, "job.toml") == 0) {
       CHECK(process{words}.finish().status == 0);
       continue;
@@ -97,7 +95,7 @@ TEST_CASE("bash completes commands and their options, and leaves files to the sh
 }
 
 TEST_CASE("the man page has every command, and renders without a warning") {
-  if (!has_tool("groff"))
+  if (!tool("groff"))
     return;
   scratch_folder folder;
   const std::string page = folder.write("page", process{{"manual"}}.finish().out);
@@ -135,7 +133,7 @@ TEST_CASE("an error is in colour only on a terminal, and not under NO_COLOR") {
   const scratch_folder folder;
   const std::string file = folder.path() / "absent.toml";
   CHECK_THAT(process({"check", file}).finish().err, mentions("error") && !mentions("\033"));
-  if (!has_tool("script"))
+  if (!tool("script"))
     return;
   // Only the rig knows where the program is.
   const process idle{{"console", file, "--http", "127.0.0.1:0"}};

@@ -3,6 +3,7 @@
 #include "tests/support/catch.hpp"
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/str_split.h>
 #include <fmt/core.h>
 
 #include <chrono>
@@ -66,6 +67,17 @@ std::optional<std::string> server(const std::string& name) {
   if (!address)
     announce_skip(name);
   return address;
+}
+
+std::optional<std::string> tool(const std::string& name) {
+  const std::vector<std::string> folders = absl::StrSplit(variable("PATH").value_or(""), ':');
+  for (const std::filesystem::path folder : folders)
+    if (std::filesystem::exists(folder / name))
+      return folder / name;
+  if (variable("CI") == "true")
+    throw std::runtime_error{"CI needs the program " + name};
+  announce_skip(name);
+  return std::nullopt;
 }
 
 std::optional<std::filesystem::path> sample(const std::string& name) {

@@ -39,6 +39,9 @@ private:
 /// caller returns.
 [[nodiscard]] std::optional<std::string> server(const std::string& name);
 
+/// A program on the PATH. Otherwise as `server`; but where CI=true, it throws.
+[[nodiscard]] std::optional<std::string> tool(const std::string& name);
+
 /// A public sample message file, if this machine has them. Otherwise as `server`.
 [[nodiscard]] std::optional<std::filesystem::path> sample(const std::string& name);
 

@@ -1,14 +1,4 @@
-import { card, count, duration, faint, h } from "./dom.js";
-
-/**
- * @param {string} tag
- * @param {Record<string, string>} attributes
- */
-function shape(tag, attributes) {
-  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
-  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
-  return element;
-}
+import { card, count, duration, faint, h, shape } from "./dom.js";
 
 /**
  * One figure over the last minutes, from zero.

@@ -25,6 +25,16 @@ export function fill(element, ...children) {
   );
 }
 
+/**
+ * @param {string} tag
+ * @param {Record<string, string>} attributes
+ */
+export function shape(tag, attributes) {
+  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
+  return element;
+}
+
 /** @param {string} id */
 export function byId(id) {
   return /** @type {HTMLElement} */ (document.getElementById(id));

@@ -3,6 +3,7 @@ import { badge, byId, card, faint, fill, h, notify, row } from "./dom.js";
 import { editorPage } from "./editor.js";
 import { heldPage } from "./held.js";
 import { overviewPage } from "./overview.js";
+import { roundsPage } from "./rounds.js";
 import { verifyPage } from "./verify.js";
 
 /** @type {Map<string, () => Page>} */
@@ -10,6 +11,7 @@ const pages = new Map([
   ["#overview", overviewPage],
   ["#held", heldPage],
   ["#verify", verifyPage],
+  ["#replay", roundsPage],
   ["#job", editorPage],
 ]);
 const lookInterval = 2000;

@@ -179,3 +179,90 @@ interface Draft {
   /** After a change to what the form consists of. */
   redraw: () => void;
 }
+
+interface RoundSide {
+  servers: {
+    name: string;
+    version: string;
+    took_writes: boolean;
+    settings: Record<string, string>;
+  }[];
+  pacing: { sent: number; late: number };
+}
+
+interface RoundHeading {
+  label: string;
+  started_at: string;
+  is_complete: boolean;
+  capture: string;
+  capture_statements: number;
+  speed: number;
+  hashed: boolean;
+  old_side: RoundSide;
+  new_side: RoundSide;
+}
+
+/** What `replay report` and `replay compare` both print. */
+interface Review {
+  job: string;
+  sql_ids: number;
+  threshold_percent: number;
+  floor_ms: number;
+}
+
+interface Listed {
+  sql_id: string;
+  text: string;
+  group: string;
+  owner: string;
+}
+
+interface SqlSample {
+  number: number;
+  sql: string;
+  detail: string;
+}
+
+type SideFigures = Record<"slowest" | "failed", SqlSample> &
+  Record<"runs" | "errors" | "timeouts" | "aborted" | "skipped", number> &
+  Record<"min_us" | "mean_us" | "p95_us" | "p99_us" | "max_us", number>;
+
+type Judged = Listed &
+  Record<"old_side" | "new_side", SideFigures> &
+  Record<"added_us" | "compared" | "different" | "reordered" | "not_comparable", number> & {
+    verdict: string;
+    unpruned: string[];
+    differing: SqlSample;
+  };
+
+interface RoundReport extends Review {
+  round: RoundHeading;
+  verdicts: Record<string, number>;
+  lists: Record<string, string[]>;
+  groups: {
+    group: string;
+    owner: string;
+    sql_ids: number;
+    regressions: number;
+    added_us: number;
+  }[];
+  statements: Judged[];
+}
+
+interface Trend extends Listed {
+  standing: string;
+  unsettled: string[];
+  points: ({
+    verdict: string;
+    runs: number;
+    old_mean_us: number | null;
+    new_mean_us: number | null;
+  } | null)[];
+}
+
+interface Trends extends Review {
+  rounds: RoundHeading[];
+  standings: Record<string, number>;
+  owners: { owner: string; standings: Record<string, number> }[];
+  statements: Trend[];
+}

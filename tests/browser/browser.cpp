@@ -1,18 +1,11 @@
-#include "tests/console/browser.hpp"
-
-#include "tests/support/catch.hpp"
+#include "tests/browser/browser.hpp"
 
 #include <absl/strings/escaping.h>
-#include <absl/strings/str_split.h>
 #include <fmt/core.h>
 #include <unistd.h>
 
 #include <fstream>
 #include <stdexcept>
-
-#if __has_include(<catch2/interfaces/catch_interfaces_capture.hpp>)
-#include <catch2/interfaces/catch_interfaces_capture.hpp>
-#endif
 
 namespace penstock::test {
 namespace {
@@ -24,14 +17,6 @@ constexpr int usual_height = 800;
 constexpr const char* find_by_path =
     "const found = document.evaluate(arguments[0], document, null, "
     "XPathResult.FIRST_ORDERED_NODE_TYPE).singleNodeValue;";
-
-std::optional<std::string> on_path(const std::string& program) {
-  const lines folders = absl::StrSplit(variable("PATH").value_or(""), ':');
-  for (const std::filesystem::path folder : folders)
-    if (std::filesystem::exists(folder / program))
-      return folder / program;
-  return std::nullopt;
-}
 
 lines chromium_flags(const std::filesystem::path& profile) {
   lines flags{"--headless",
@@ -54,17 +39,12 @@ lines chromium_flags(const std::filesystem::path& profile) {
 } // namespace
 
 bool has_browser() {
-  if (on_path("chromium") && on_path("chromedriver"))
-    return true;
-  if (variable("CI") == "true")
-    throw std::runtime_error{"CI needs the packages chromium and chromium-driver"};
-  fmt::print(stderr, "SKIPPED (no chromium): {}\n", Catch::getResultCapture().getCurrentTestName());
-  return false;
+  return tool("chromium") && tool("chromedriver");
 }
 
 browser::browser() {
   start_driver();
-  const json options{{"binary", on_path("chromium").value()},
+  const json options{{"binary", tool("chromium").value()},
                      {"args", chromium_flags(profile_.path() / "profile")}};
   const json wanted{{"goog:chromeOptions", options}, {"unhandledPromptBehavior", "ignore"}};
   session_ +=

@@ -1,11 +1,10 @@
 #pragma once
 
-#include "tests/console/http.hpp"
+#include "tests/browser/http.hpp"
 
 namespace penstock::test {
 
-/// Whether Chromium and ChromeDriver are on the PATH. If not, this names the test as skipped, and
-/// the caller returns; but where CI=true, it throws.
+/// Whether Chromium and ChromeDriver are on the PATH. If not, as `tool`.
 [[nodiscard]] bool has_browser();
 
 /// Headless Chromium, through WebDriver. Elements are named by XPath, and each action waits until

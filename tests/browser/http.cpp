@@ -1,4 +1,4 @@
-#include "tests/console/http.hpp"
+#include "tests/browser/http.hpp"
 
 #include <fmt/core.h>
 #include <httplib.h>

@@ -1,0 +1,125 @@
+#include "app/attendant.hpp"
+#include "app/child_process.hpp"
+#include "app/replay/review.hpp"
+#include "replay/round_player.hpp"
+
+#include <absl/time/clock.h>
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+namespace penstock {
+namespace {
+
+void run_hook(const invocation& call, const std::string& name,
+              const std::vector<std::string>& program, const std::string& label, const pace& time) {
+  if (program.empty())
+    return;
+  const int status = child_process{{program,
+                                    std::filesystem::absolute(call.job_file).parent_path(),
+                                    {{"PENSTOCK_ROUND", label}}}}
+                         .await(time);
+  if (status != 0)
+    throw failure{{.what = fmt::format("the `{}` hook ended with status {}", name, status),
+                   .effect = name == "before" ? "nothing was sent"
+                                              : "the servers are as the replay has left them",
+                   .fix = "correct that, and run it again"}};
+}
+
+void warn_of_pace(const side_record& side, sync_side which, std::vector<diagnostic>& problems) {
+  if (has_client_lagged(side.pacing))
+    problems.push_back(
+        {.what = fmt::format("this process, and not the {} side, fell behind: it sent {} of {} "
+                             "late, by up to {} ms",
+                             to_string(which), side.pacing.late,
+                             count_of(side.pacing.sent, "statement"), side.pacing.client_lag_ms),
+         .effect = "the load was not the one that was asked for",
+         .fix = "give it a machine of its own, replay the shards apart, or lower --speed",
+         .level = severity::warning});
+}
+
+std::string summary(const invocation& call, const replay_round& made) {
+  text_rows rows{
+      {"SIDE", "SERVERS", "SENT", "ERRORS", "TIME-OUTS", "SECONDS", "SERVER BEHIND", "SKIPPED"}};
+  const auto add = [&](const char* name, const side_record& side,
+                       side_figures statement_figures::* own) {
+    std::int64_t errors = 0;
+    std::int64_t timeouts = 0;
+    for (const statement_figures& each : made.statements) {
+      errors += (each.*own).errors + (each.*own).aborted;
+      timeouts += (each.*own).timeouts;
+    }
+    std::vector<std::string> servers;
+    servers.reserve(side.servers.size());
+    for (const server_record& each : side.servers)
+      servers.push_back(each.name + (each.took_writes ? "" : " (read-only)"));
+    std::vector<std::string> skipped;
+    skipped.reserve(side.skipped.size());
+    for (const auto& [reason, count] : side.skipped)
+      skipped.push_back(fmt::format("{} {}", reason, count));
+    if (!servers.empty())
+      rows.push_back({name, fmt::to_string(fmt::join(servers, ", ")),
+                      std::to_string(side.pacing.sent), std::to_string(errors),
+                      std::to_string(timeouts), fmt::format("{:.1f}", side.seconds),
+                      made.heading.speed > 0 ? spell_time(side.pacing.server_lag_ms * 1000) : "-",
+                      fmt::to_string(fmt::join(skipped, ", "))});
+  };
+  add("old", made.heading.old_side, &statement_figures::old_side);
+  add("new", made.heading.new_side, &statement_figures::new_side);
+  return fmt::format("{}\nsaved round {}{}; see `penstock replay report {}`\n", tabulate(rows),
+                     made.heading.label, made.heading.is_complete ? "" : ", which is incomplete",
+                     call.job_file.string());
+}
+
+} // namespace
+
+exit_status replay_run_command(const invocation& call, const round_terms& terms,
+                               std::string label) {
+  if (label.empty())
+    label = absl::FormatTime("%Y%m%dT%H%M%SZ", absl::Now(), absl::UTCTimeZone());
+  attendant minder;
+  preflight job{call};
+  if (!job.passed())
+    return give_up(call, job.problems);
+  const round_store rounds{job.plan->state_dir};
+  const replay_config& settings = job.plan->replay;
+  std::optional<round_player> player;
+  job.attempt({}, [&] {
+    rounds.make_room(label);
+    player.emplace(*job.plan, terms);
+  });
+  if (!job.passed())
+    return give_up(call, job.problems);
+
+  std::optional<replay_round> made;
+  minder.attend([&] {
+    job.attempt({}, [&] {
+      run_hook(call, "before", settings.before, label,
+               pace{minder.stop_token(), {}, {"nothing was sent", "run it again"}});
+    });
+    if (!job.passed())
+      return;
+    job.attempt({}, [&] {
+      player->reach_servers();
+      made = player->play(minder.stop_token(), job.problems);
+      made->heading.label = label;
+      made->heading.penstock_version = PENSTOCK_VERSION;
+      rounds.save(*made);
+    });
+    job.attempt({}, [&] { run_hook(call, "after", settings.after, label, pace{{}}); });
+  });
+  if (!made)
+    return give_up(call, job.problems);
+
+  warn_of_pace(made->heading.old_side, sync_side::old_side, job.problems);
+  warn_of_pace(made->heading.new_side, sync_side::new_side, job.problems);
+  print_problems(job.problems);
+  const bool is_saved = std::filesystem::exists(rounds.file_of(label));
+  print_result(call,
+               {{"round", as_json(made->heading)},
+                {"sql_ids", made->statements.size()},
+                {"file", is_saved ? json(rounds.file_of(label).string()) : json()}},
+               job.problems, is_saved ? summary(call, *made) : "");
+  return job.passed() && made->heading.is_complete ? exit_status::done : exit_status::failed;
+}
+
+} // namespace penstock

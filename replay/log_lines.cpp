@@ -1,0 +1,132 @@
+#include "replay/log_lines.hpp"
+
+#include "core/text.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace penstock {
+namespace {
+
+constexpr std::string_view blanks = " \t\r";
+constexpr std::string_view digits = "0123456789";
+
+// The most frequent come first, and none comes after one that starts it.
+constexpr auto commands = std::to_array<std::string_view>({"Query",
+                                                           "Execute",
+                                                           "Prepare",
+                                                           "Close stmt",
+                                                           "Reset stmt",
+                                                           "Connect Out",
+                                                           "Connect",
+                                                           "Quit",
+                                                           "Init DB",
+                                                           "Change user",
+                                                           "Field List",
+                                                           "Long Data",
+                                                           "Fetch",
+                                                           "Ping",
+                                                           "Statistics",
+                                                           "Processlist",
+                                                           "Set option",
+                                                           "Reset Connection",
+                                                           "Reset connection",
+                                                           "Binlog Dump GTID",
+                                                           "Binlog Dump",
+                                                           "Register Slave",
+                                                           "Register Replica",
+                                                           "Refresh",
+                                                           "Shutdown",
+                                                           "Kill",
+                                                           "Debug",
+                                                           "Create DB",
+                                                           "Drop DB",
+                                                           "Table Dump",
+                                                           "Bulk_execute",
+                                                           "Clone",
+                                                           "Sleep",
+                                                           "Daemon",
+                                                           "Error"});
+
+std::string_view after_blanks(std::string_view text) {
+  return text.substr(std::min(text.find_first_not_of(blanks), text.size()));
+}
+
+/// Takes the text up to the first letter that is not one of these.
+std::string_view take(std::string_view& text, std::string_view letters) {
+  const std::string_view taken = text.substr(0, text.find_first_not_of(letters));
+  text.remove_prefix(taken.size());
+  return taken;
+}
+
+/// Empty if the line starts with none.
+std::string_view leading_time(std::string_view line) {
+  std::string_view rest = line;
+  const std::size_t first = take(rest, digits).size();
+  if (first == 4 && line.size() > 20 && line[10] == 'T')
+    return line.substr(0, line.find_first_of(blanks, 19));
+  if (first != 6 || take(rest, " ").empty() || take(rest, "0123456789:").size() < 7)
+    return {};
+  return line.substr(0, line.size() - rest.size());
+}
+
+} // namespace
+
+std::string_view trimmed(std::string_view text) {
+  text = after_blanks(text);
+  return text.substr(0, text.find_last_not_of(blanks) + 1);
+}
+
+bool is_log_banner(std::string_view line) {
+  return (line.ends_with(" started with:") && line.find(", Version: ") != std::string_view::npos) ||
+         line.starts_with("Tcp port: ") || line.starts_with("TCP Port: ") ||
+         (line.starts_with("Time") && line.ends_with("Argument") &&
+          line.find("Id Command") != std::string_view::npos);
+}
+
+std::optional<general_heading> read_general_heading(std::string_view line) {
+  general_heading heading{.time = leading_time(line)};
+  std::string_view rest = line.substr(heading.time.size());
+  if (take(rest, " \t").find('\t') == std::string_view::npos && heading.time.empty())
+    return std::nullopt;
+  const auto thread = parse_number<std::uint64_t>(take(rest, digits));
+  if (!thread || take(rest, " ").size() != 1)
+    return std::nullopt;
+  for (const std::string_view command : commands) {
+    if (!rest.starts_with(command))
+      continue;
+    rest.remove_prefix(command.size());
+    if (!rest.empty() && rest.front() != '\t' && rest.front() != ' ')
+      return std::nullopt;
+    heading.thread = *thread;
+    heading.command = command;
+    // Old servers pad the command with spaces.
+    heading.argument = rest.starts_with('\t') ? rest.substr(1) : after_blanks(rest);
+    return heading;
+  }
+  return std::nullopt;
+}
+
+std::string_view database_of_login(std::string_view argument) {
+  const std::size_t on = argument.find(" on ");
+  if (on == std::string_view::npos)
+    return {};
+  argument.remove_prefix(on + 3);
+  return trimmed(argument.substr(0, argument.rfind(" using ")));
+}
+
+bool is_slow_heading(std::string_view line) {
+  return line.starts_with("# Time: ") || line.starts_with("# User@Host: ") ||
+         line.starts_with("# Query_time: ") || line.starts_with("# Thread_id: ");
+}
+
+std::optional<std::string_view> slow_field(std::string_view line, std::string_view label) {
+  const std::size_t found = line.find(label);
+  if (found == std::string_view::npos)
+    return std::nullopt;
+  line = after_blanks(line.substr(found + label.size()));
+  line = line.substr(0, line.find_first_of(blanks));
+  return line.ends_with(':') ? "" : line; // That is the next label.
+}
+
+} // namespace penstock
