@@ -1,13 +1,8 @@
+#include "config/named.hpp"
 #include "config/sections.hpp"
-
-#include <algorithm>
 
 namespace penstock {
 namespace {
-
-bool has_named(std::span<const endpoint> servers, const std::string& name) {
-  return std::ranges::count(servers, name, &endpoint::name) > 0;
-}
 
 void require_server(const setting& given, const std::string& name, const job& plan) {
   if (!has_named(plan.sources, name) && !has_named(plan.targets, name))

@@ -61,17 +61,21 @@ ddl_class cannot_tell(const server_answer& refusal) {
 
 /// A refused statement changes nothing, so one copy serves for all tries.
 ddl_class probe_algorithms(mysql_client& session, const ddl_rehearsal& change) {
-  const auto goes = [&](std::string_view options) {
-    return session.send(change.statement(options)).code == 0;
+  const auto attempt = [&](const std::string& algorithm, const char* lock) {
+    return session.send(change.statement("ALGORITHM=" + algorithm + lock));
+  };
+  const auto goes = [&](const std::string& algorithm, const char* lock) {
+    return (change.algorithm() == "default" || change.algorithm() == algorithm) &&
+           attempt(algorithm, lock).code == 0;
   };
   std::string reason = "the statement asks for a lock on writes";
   if (!change.asks_for_lock()) {
-    if (!change.has_algorithm() && goes("ALGORITHM=INSTANT"))
+    if (goes("instant", ""))
       return {online, {}, "instant", "it changes only the definition"};
-    if (!change.has_algorithm() && goes("ALGORITHM=INPLACE, LOCK=NONE"))
+    if (goes("inplace", ", LOCK=NONE"))
       return {online, {}, "inplace", "it works in place, and lets writes go on"};
-    const server_answer unlocked = session.send(
-        change.statement(change.has_algorithm() ? "LOCK=NONE" : "ALGORITHM=DEFAULT, LOCK=NONE"));
+    const server_answer unlocked =
+        attempt(change.algorithm(), change.algorithm() == "instant" ? "" : ", LOCK=NONE");
     if (unlocked.code == 0)
       return {online, {}, "", "the server takes it with LOCK=NONE"};
     constexpr std::array not_supported{1845U, 1846U};
@@ -79,7 +83,7 @@ ddl_class probe_algorithms(mysql_client& session, const ddl_rehearsal& change) {
       return cannot_tell(unlocked);
     reason = unlocked.message;
   }
-  const server_answer plain = session.send(change.statement(""));
+  const server_answer plain = attempt(change.algorithm(), "");
   return plain.code == 0 ? ddl_class{offline, {}, "", reason} : cannot_tell(plain);
 }
 

@@ -2,6 +2,7 @@
 
 #include "connectors/mysql/mysql_dialect.hpp"
 #include "core/diagnostic.hpp"
+#include "core/text.hpp"
 #include "replay/sql_terms.hpp"
 
 #include <fmt/core.h>
@@ -90,8 +91,8 @@ void check_reach(const sql_terms& terms) {
 
 ddl_rehearsal::ddl_rehearsal(std::string_view sql, const std::string& database,
                              const std::string& scratch) {
-  const sql_terms terms{sql};
-  check_reach(terms);
+  const std::string bare = take_options(sql);
+  const sql_terms terms{bare};
   const respelling names{terms, database, scratch};
   std::size_t at = 2;
   if (terms[0].is("alter") && terms[1].is("table")) {
@@ -111,15 +112,32 @@ ddl_rehearsal::ddl_rehearsal(std::string_view sql, const std::string& database,
   changes_ += names.rest_from(at, others_);
   if (changes_.empty())
     refuse("the statement changes nothing", "say what to alter");
+}
 
-  for (; at < terms.size(); ++at) {
-    const sql_term& choice = terms[at + (terms[at + 1].is("=") ? 2 : 1)];
-    has_algorithm_ =
-        has_algorithm_ || (terms[at].is("algorithm") &&
-                           choice.is_any({"default", "instant", "nocopy", "inplace", "copy"}));
-    asks_for_lock_ =
-        asks_for_lock_ || (terms[at].is("lock") && choice.is_any({"shared", "exclusive"}));
+/// Returns the text without them.
+std::string ddl_rehearsal::take_options(std::string_view sql) {
+  const sql_terms terms{sql};
+  check_reach(terms);
+  std::string text{sql};
+  const auto blank = [&](const sql_term& term) {
+    std::fill_n(text.begin() + (term.text.begin() - sql.begin()), term.text.size(), ' ');
+  };
+  for (std::size_t at = 0, taken_comma = 0; at < terms.size(); ++at) {
+    const std::size_t last = at + (terms[at + 1].is("=") ? 2 : 1);
+    if (terms[at].is("algorithm") &&
+        terms[last].is_any({"default", "instant", "nocopy", "inplace", "copy"}))
+      algorithm_ = ascii_lower(terms[last].text);
+    else if (terms[at].is("lock") && terms[last].is_any({"default", "none", "shared", "exclusive"}))
+      asks_for_lock_ = terms[last].is_any({"shared", "exclusive"});
+    else
+      continue;
+    for (std::size_t each = at; each <= last; ++each)
+      blank(terms[each]);
+    taken_comma = terms[at - 1].is(",") && taken_comma != at - 1 ? at - 1 : last + 1;
+    if (terms[taken_comma].is(","))
+      blank(terms[taken_comma]);
   }
+  return text;
 }
 
 std::string ddl_rehearsal::statement(std::string_view options) const {
@@ -133,6 +151,11 @@ std::string rehearsed_creation(std::string_view definition, const std::string& d
   const respelling names{terms, database, scratch};
   if (!terms[0].is("create") || !terms[1].is("table"))
     refuse("the statement names a view", "name a table");
+  for (std::size_t at = 0; at < terms.size(); ++at) // A copy of a link would have the real rows.
+    if (terms[at].is("engine") &&
+        !terms[at + 2].is_any({"innodb", "myisam", "aria", "memory", "rocksdb"}))
+      refuse("a table has an engine that may keep its rows elsewhere",
+             "try it by hand, on a copy of the server");
   std::size_t at = 2;
   const table_name own = names.take_table(at);
   return "CREATE TABLE IF NOT EXISTS " + names.in_scratch(own) + " " + names.rest_from(at, parents);

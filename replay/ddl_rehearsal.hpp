@@ -19,21 +19,23 @@ public:
   [[nodiscard]] const table_name& subject() const { return subject_; }
   /// The other real tables that it needs copies of.
   [[nodiscard]] const std::vector<table_name>& others() const { return others_; }
-  /// Whether it says for itself which ALGORITHM, or that it wants a lock on writes.
-  [[nodiscard]] bool has_algorithm() const { return has_algorithm_; }
+  /// What it says for itself, which `statement` leaves out. The first is in lower case.
+  [[nodiscard]] const std::string& algorithm() const { return algorithm_; }
   [[nodiscard]] bool asks_for_lock() const { return asks_for_lock_; }
 
   /// As ALTER TABLE. `options` may be empty.
   [[nodiscard]] std::string statement(std::string_view options) const;
 
 private:
+  [[nodiscard]] std::string take_options(std::string_view sql);
+
   table_name subject_;
   std::vector<table_name> others_;
   std::string start_;
   std::string changes_;
   /// PARTITION BY takes no comma before it.
   bool takes_comma_ = true;
-  bool has_algorithm_ = false;
+  std::string algorithm_ = "default";
   bool asks_for_lock_ = false;
 };
 

@@ -1,5 +1,7 @@
 #include "replay/export_reader.hpp"
 
+#include "replay/sql_nature.hpp"
+
 namespace penstock {
 namespace {
 
@@ -28,16 +30,19 @@ bool export_reader::read(logged_statement& into) {
                         "use the file as the server's tool wrote it");
   into.sql = rows_[sql_];
   into.session.assign("s").append(session);
-  into.database = trimmed(rows_[database_]);
+
   if (shard_)
     into.shard = trimmed(rows_[shard_]);
   into.time_us = time_ ? std::optional{read_time()} : std::nullopt;
 
-  std::int64_t& last = last_times_[into.shard + '\0' + into.session];
-  if (into.time_us.value_or(0) < last)
+  session_state& last = sessions_[into.shard + '\0' + into.session];
+  if (into.time_us.value_or(0) < last.time_us)
     rows_.file().refuse("the row is earlier than the one before it in its session",
                         "export the rows with ORDER BY their time, rising");
-  last = into.time_us.value_or(0);
+  last.time_us = into.time_us.value_or(0);
+  into.database = database_ ? trimmed(rows_[database_]) : last.database;
+  if (auto used = database_used(into.sql))
+    last.database = std::move(*used);
   return true;
 }
 

@@ -16,6 +16,12 @@ public:
   [[nodiscard]] std::int64_t empty_rows() const { return empty_rows_; }
 
 private:
+  struct session_state {
+    std::int64_t time_us = 0;
+    /// By its last USE.
+    std::string database;
+  };
+
   [[nodiscard]] std::int64_t read_time();
 
   csv_reader rows_;
@@ -26,7 +32,7 @@ private:
   std::optional<std::size_t> database_;
   std::optional<std::size_t> shard_;
   /// By shard and session.
-  text_map<std::int64_t> last_times_;
+  text_map<session_state> sessions_;
   std::int64_t empty_rows_ = 0;
 };
 

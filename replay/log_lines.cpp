@@ -87,8 +87,10 @@ bool is_log_banner(std::string_view line) {
 std::optional<general_heading> read_general_heading(std::string_view line) {
   general_heading heading{.time = leading_time(line)};
   std::string_view rest = line.substr(heading.time.size());
-  if (take(rest, " \t").find('\t') == std::string_view::npos && heading.time.empty())
+  const std::string_view gap = take(rest, " \t");
+  if (gap.empty())
     return std::nullopt;
+  heading.lacks_tabs = gap.find('\t') == std::string_view::npos;
   const auto thread = parse_number<std::uint64_t>(take(rest, digits));
   if (!thread || take(rest, " ").size() != 1)
     return std::nullopt;
@@ -117,7 +119,8 @@ std::string_view database_of_login(std::string_view argument) {
 
 bool is_slow_heading(std::string_view line) {
   return line.starts_with("# Time: ") || line.starts_with("# User@Host: ") ||
-         line.starts_with("# Query_time: ") || line.starts_with("# Thread_id: ");
+         line.starts_with("# User: ") || line.starts_with("# Query_time: ") ||
+         line.starts_with("# Thread_id: ");
 }
 
 std::optional<std::string_view> slow_field(std::string_view line, std::string_view label) {

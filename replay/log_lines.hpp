@@ -19,6 +19,8 @@ struct general_heading {
   std::string_view command;
   /// To the end of the line.
   std::string_view argument;
+  /// An editor or a terminal has turned its tabs into spaces.
+  bool lacks_tabs = false;
 };
 
 [[nodiscard]] std::optional<general_heading> read_general_heading(std::string_view line);

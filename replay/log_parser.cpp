@@ -2,7 +2,7 @@
 
 #include "core/text.hpp"
 #include "replay/input_file.hpp"
-#include "replay/sql_terms.hpp"
+#include "replay/sql_nature.hpp"
 
 #include <fmt/core.h>
 
@@ -19,17 +19,7 @@ std::string_view without_line_end(std::string_view line) {
 
 bool starts_with_word(std::string_view sql, std::string_view word) {
   return sql.size() > word.size() && equal_ignoring_case(sql.substr(0, word.size()), word) &&
-         (static_cast<unsigned char>(sql[word.size()]) <= ' ' || sql[word.size()] == '`');
-}
-
-/// Nothing unless it is a USE.
-std::optional<std::string> database_used(std::string_view sql) {
-  if (!starts_with_word(sql, "use") && !sql.starts_with("/*"))
-    return std::nullopt;
-  const sql_terms terms{sql};
-  if (terms.size() != 2 || !terms[0].is("use") || !terms[1].is_identifier())
-    return std::nullopt;
-  return terms[1].identifier();
+         static_cast<unsigned char>(sql[word.size()]) <= ' ';
 }
 
 /// What these run has an entry of its own, with the values filled in.
@@ -53,7 +43,7 @@ bool log_parser::take(std::string_view line) {
 bool log_parser::end_file() {
   const bool has_ended = end_entry();
   format_ = format::unknown;
-  is_always_timed_ = false;
+  is_always_timed_ = lacks_tabs_ = false;
   return has_ended;
 }
 
@@ -88,14 +78,18 @@ bool log_parser::end_entry() {
 bool log_parser::take_general(std::string_view line, std::string_view bare) {
   const auto heading = read_general_heading(bare);
   const auto time = heading && !heading->time.empty() ? clock_.read(heading->time) : std::nullopt;
-  if (!heading || (!time && (is_always_timed_ || !heading->time.empty()))) {
+  if (!heading || (!time && (is_always_timed_ || !heading->time.empty() ||
+                             (heading->lacks_tabs && !lacks_tabs_)))) {
     extend(line);
     return false;
   }
   const bool has_ended = end_entry();
   format_ = format::general;
-  is_always_timed_ = time && heading->time[4] == '-';
-  last_time_us_ = time ? time : last_time_us_;
+  if (time) {
+    is_always_timed_ = heading->time[4] == '-';
+    lacks_tabs_ = heading->lacks_tabs;
+    last_time_us_ = time;
+  }
   begin_general(*heading, line);
   return has_ended;
 }
@@ -154,7 +148,8 @@ bool log_parser::take_slow(std::string_view line, std::string_view bare) {
     phase_ = phase::comments;
   }
   const bool is_before_text = phase_ == phase::comments || phase_ == phase::preamble;
-  if (is_before_text && bare.starts_with("# administrator command: ")) {
+  if (phase_ != phase::between && growing_.sql.empty() &&
+      bare.starts_with("# administrator command: ")) {
     ++counts_.commands;
     phase_ = phase::command;
   } else if (phase_ == phase::comments && bare.starts_with('#')) {
@@ -202,7 +197,7 @@ bool log_parser::read_slow_preamble(std::string_view line) {
       log_clock::read_seconds(slow_field(without_trailing(';', line), "timestamp=").value_or(""));
   if (start && !has_exact_time_)
     growing_.time_us = start;
-  phase_ = phase::preamble;
+  phase_ = start ? phase::statement : phase::preamble;
   return true;
 }
 

@@ -66,8 +66,9 @@ private:
   logged_statement ended_;
   log_counts counts_;
   std::optional<std::int64_t> last_time_us_;
-  /// Every entry of this file has a time, so a line that has none is within a statement.
+  /// By the last entry that had a time. A line that is unlike the file's own is within a statement.
   bool is_always_timed_ = false;
+  bool lacks_tabs_ = false;
 
   std::unordered_map<std::uint64_t, session> sessions_;
   std::uint64_t thread_ = 0;

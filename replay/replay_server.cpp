@@ -28,6 +28,12 @@ replay_server::replay_server(endpoint address, bool takes_writes, std::chrono::m
                        "routine_type = 'FUNCTION' AND routine_schema <> 'sys'"))
     functions_.insert(ascii_lower(each[0].bytes()));
 
+  // Loadable ones can do anything. Each server has one of these lists, if the user may read it.
+  for (const char* query : {"SELECT name FROM mysql.func",
+                            "SELECT udf_name FROM performance_schema.user_defined_functions"})
+    session.send(query, [&](std::span<const value> cells) {
+      functions_.insert(ascii_lower(cells[0].bytes()));
+    });
   for (const row& each : session.require("SELECT table_name FROM information_schema.views"))
     views_.insert(ascii_lower(each[0].bytes()));
 

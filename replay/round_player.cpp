@@ -1,5 +1,6 @@
 #include "replay/round_player.hpp"
 
+#include "config/named.hpp"
 #include "connectors/mysql/mysql_flavour.hpp"
 #include "replay/log_clock.hpp"
 
@@ -14,10 +15,6 @@ constexpr std::size_t most_sessions = 4000;
 
 [[noreturn]] void refuse(std::string what, std::string fix, std::string where = {}) {
   throw failure{{std::move(where), std::move(what), "nothing was sent", std::move(fix)}};
-}
-
-bool has_named(std::span<const endpoint> servers, const std::string& name) {
-  return std::ranges::count(servers, name, &endpoint::name) > 0;
 }
 
 std::array<std::vector<endpoint>, 2> choose_servers(const job& plan,
@@ -87,12 +84,28 @@ bool round_player::takes_writes(const endpoint& server) const {
   return terms_.allowed.writes && plan_->replay.disposable.contains(server.name);
 }
 
+/// A statement may name any database of its server.
+void round_player::check_neighbours(const endpoint& written) const {
+  const auto place_of = [](const endpoint& each) {
+    return std::pair{each.host, each.port.value_or(default_mysql_port(each.scheme))};
+  };
+  for (const std::vector<endpoint>* side : {&plan_->sources, &plan_->targets})
+    for (const endpoint& other : *side)
+      if (!takes_writes(other) && speaks_mysql(other.scheme) &&
+          place_of(other) == place_of(written))
+        refuse(fmt::format("{} is disposable, and on the same server as {}, which is not",
+                           written.name, other.name),
+               "replay writes on a server of its own", written.location);
+}
+
 void round_player::check_writes() const {
   bool has_disposable = false;
   for (const std::vector<endpoint>& side : chosen_)
-    has_disposable = has_disposable || std::ranges::any_of(side, [&](const endpoint& each) {
-                       return takes_writes(each);
-                     });
+    for (const endpoint& each : side)
+      if (takes_writes(each)) {
+        has_disposable = true;
+        check_neighbours(each);
+      }
   if (terms_.allowed.writes && !has_disposable)
     refuse("--writes needs a server that may be ruined, and none in --on is marked so",
            R"(if one is a copy that nobody needs, add disposable = ["NAME"] under [replay])");
@@ -109,18 +122,19 @@ void round_player::reach_servers() {
           ground.do_writes_race ||
           (terms_.allowed.writes && (!takes_writes(each) || route_.session_ends.size() > 1));
 
-  const auto target = std::ranges::find_if(
-      plan_->targets, [&](const endpoint& each) { return has_named(chosen_[1], each.name); });
-  const auto target_place = target == plan_->targets.end() ? 0 : target - plan_->targets.begin();
-  const shard_view view{*plan_, plan_->rules_of(static_cast<target_id>(target_place)),
-                        chosen_[1].size() == 1 && chosen_[0].size() != 1 &&
-                            route_.shards.size() > 1};
+  const bool merges_servers =
+      chosen_[1].size() == 1 && chosen_[0].size() != 1 && route_.shards.size() > 1;
   for (const sync_side side : {sync_side::old_side, sync_side::new_side}) {
-    std::vector<replay_server> servers;
-    for (const endpoint& each : chosen_.at(static_cast<std::size_t>(side)))
-      servers.emplace_back(each, takes_writes(each), terms_.timeout);
+    std::vector<side_server> servers;
+    for (const endpoint& each : chosen_.at(static_cast<std::size_t>(side))) {
+      // A source goes by the rules of the target that it is compared with.
+      const std::span<const endpoint> targets = chosen_[1].empty() ? plan_->targets : chosen_[1];
+      const std::string& target = has_named(targets, each.name) ? each.name : targets.front().name;
+      servers.push_back({{each, takes_writes(each), terms_.timeout},
+                         {*plan_, rules_for_target(plan_->rules, target), merges_servers}});
+    }
     if (!servers.empty())
-      sides_.at(static_cast<std::size_t>(side)).emplace(ground, side, std::move(servers), view);
+      sides_.at(static_cast<std::size_t>(side)).emplace(ground, side, std::move(servers));
   }
 }
 

@@ -20,6 +20,7 @@ public:
 
 private:
   void check_writes() const;
+  void check_neighbours(const endpoint& written) const;
   [[nodiscard]] bool takes_writes(const endpoint& server) const;
 
   const job* plan_;

@@ -37,6 +37,7 @@ std::string words_of(const server_answer& answer) {
 
 server_answer session_player::enter(const turn& next) {
   if (!link_ || link_->is_lost()) {
+    has_lost_state_ = link_.has_value();
     link_ = next.server->connect();
     database_.clear();
   }
@@ -65,6 +66,9 @@ sql_outcome session_player::play(const turn& next) {
   if (next.may_run_routines && !link_->is_lost())
     next.server->restrain(*link_);
   result.sort = classify(answer, link_->is_lost());
+  result.error_code = answer.code;
+  if (has_lost_state_ && result.comparison != sql_outcome::result_use::none)
+    result.comparison = sql_outcome::result_use::not_comparable;
   message_ = words_of(answer);
   return result;
 }

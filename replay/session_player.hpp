@@ -30,6 +30,8 @@ private:
   [[nodiscard]] server_answer enter(const turn& next);
 
   std::optional<mysql_client> link_;
+  /// It has had to connect again, without its variables and its transaction.
+  bool has_lost_state_ = false;
   std::string database_;
   std::string message_;
 };

@@ -3,7 +3,8 @@
 namespace penstock {
 namespace {
 
-constexpr std::size_t most_queued_bytes = std::size_t{32} << 20U;
+constexpr std::size_t most_stretch = 48;
+constexpr std::chrono::milliseconds stall{200};
 
 std::size_t cost_of(const turn& each) {
   return sizeof each + each.statement.sql.size();
@@ -24,17 +25,28 @@ session_pool::~session_pool() {
 
 bool session_pool::await(std::unique_lock<std::mutex>& lock,
                          const std::function<bool()>& condition) {
-  const bool is_met = progress_.wait(lock, stop_, [&] { return trouble_ || condition(); });
+  for (std::int64_t sent = pacing_.sent;
+       !progress_.wait_for(lock, stop_, stall, [&] { return trouble_ || condition(); });) {
+    if (stop_.stop_requested())
+      return false;
+    // All may be waiting for a lock whose COMMIT is yet to be read.
+    if (std::exchange(sent, pacing_.sent) == pacing_.sent)
+      stretch_ = std::min(stretch_ + 1, most_stretch);
+  }
   if (trouble_)
     std::rethrow_exception(trouble_);
-  return is_met;
+  return true;
+}
+
+std::size_t session_pool::most_queued_bytes() const {
+  return (32 + (4 * stretch_)) << 20U;
 }
 
 void session_pool::give(const std::string& key, turn next) {
   std::unique_lock lock{mutex_};
   const auto has_room = [&] {
-    return queued_bytes_ < most_queued_bytes &&
-           (open_.contains(key) || running_.size() < most_sessions_);
+    return queued_bytes_ < most_queued_bytes() &&
+           (open_.contains(key) || running_.size() < most_sessions_ + stretch_);
   };
   if (trouble_ || !has_room()) {
     if (!await(lock, has_room))
@@ -42,7 +54,7 @@ void session_pool::give(const std::string& key, turn next) {
     last_held_up_ = departure::moment::clock::now();
   }
   if (next.timing)
-    next.timing->free = last_held_up_;
+    next.timing->free = std::max(next.timing->free, last_held_up_);
 
   session*& own = open_[key];
   if (own == nullptr) {
@@ -96,7 +108,7 @@ void session_pool::play_all(session& own, std::unique_lock<std::mutex>& lock) {
       return;
     const turn next = std::move(own.queue.front());
     own.queue.pop_front();
-    if (std::exchange(queued_bytes_, queued_bytes_ - cost_of(next)) >= most_queued_bytes)
+    if (std::exchange(queued_bytes_, queued_bytes_ - cost_of(next)) >= most_queued_bytes())
       progress_.notify_all();
     ++pacing_.sent;
     if (next.timing)

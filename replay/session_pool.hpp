@@ -41,6 +41,7 @@ private:
   void play_all(session& own, std::unique_lock<std::mutex>& lock);
   /// Returns false if the round was stopped.
   bool await(std::unique_lock<std::mutex>& lock, const std::function<bool()>& condition);
+  [[nodiscard]] std::size_t most_queued_bytes() const;
 
   tally* figures_;
   sync_side side_;
@@ -54,6 +55,8 @@ private:
   session_list closed_;
   std::unordered_map<std::string, session*> open_;
   std::size_t queued_bytes_ = 0;
+  /// By how many steps both limits have given way.
+  std::size_t stretch_ = 0;
   departure::moment last_held_up_;
   pace_record pacing_;
   std::exception_ptr trouble_;

@@ -5,6 +5,22 @@
 namespace penstock {
 namespace {
 
+/// Each takes a pass over the statement. No server joins as many.
+constexpr std::size_t most_examined = 64;
+
+bool inserts(const sql_terms& terms) {
+  return terms[0].is_any({"insert", "replace"});
+}
+
+/// With no subquery, union or alternative, each condition holds for every row.
+bool is_one_conjunction(const sql_terms& terms) {
+  for (std::size_t at = 1; at < terms.size(); ++at)
+    if (terms[at].is_any({"select", "or", "xor", "||"}) ||
+        (terms[at].is("not") && !terms[at - 1].is("is")))
+      return false;
+  return true;
+}
+
 bool database_matches(const std::string& pattern, const std::string& name) {
   return glob_matches({pattern, "*"}, {name, ""});
 }
@@ -47,12 +63,14 @@ std::string shard_view::moved_database(const table_name& of) const {
   return names.size() == 1 && !is_glob(*names.begin()) ? *names.begin() : of.database;
 }
 
-bool shard_view::is_for_spare_copy(const logged_statement& given, std::span<const table_use> uses) {
-  if (uses.empty())
-    return false;
-  const table_name name = name_of(given, uses.front());
-  const rule* by = rule_of(name);
-  return by != nullptr && by->is_spare_copy(name);
+bool shard_view::is_for_spare_copy(const logged_statement& given, const sql_terms& terms,
+                                   std::span<const table_use> uses) {
+  return !uses.empty() &&
+         std::ranges::all_of(inserts(terms) ? uses.first(1) : uses, [&](const table_use& use) {
+           const table_name name = name_of(given, use);
+           const rule* by = rule_of(name);
+           return by != nullptr && by->is_spare_copy(name);
+         });
 }
 
 std::optional<column_tie> shard_view::shard_tie(const rule* by, const sql_terms& terms,
@@ -72,17 +90,18 @@ std::optional<column_tie> shard_view::shard_tie(const rule* by, const sql_terms&
 
 bool shard_view::is_shard_local(const logged_statement& given, const sql_terms& terms,
                                 std::span<const table_use> uses) {
+  const bool is_plain = uses.size() <= most_examined && is_one_conjunction(terms);
   std::set<column_tie> ties;
   for (const table_use& use : uses) {
     const rule* by = rule_of(name_of(given, use));
     const bool is_global = by != nullptr && by->applied_copy;
     if (!is_global && (merges_servers_ || (by != nullptr && by->merges())))
-      ties.insert(shard_tie(by, terms, use).value_or(column_tie::loose));
+      ties.insert(is_plain ? shard_tie(by, terms, use).value_or(column_tie::loose)
+                           : column_tie::loose);
   }
   // All rows of one value of the shard column were in one shard.
-  const bool keeps_to_one_value = ties.contains(column_tie::to_value) &&
-                                  !ties.contains(column_tie::loose) && !terms.has("or") &&
-                                  !terms.has("union") && !terms.has("not");
+  const bool keeps_to_one_value =
+      ties.contains(column_tie::to_value) && !ties.contains(column_tie::loose);
   return !ties.empty() && !keeps_to_one_value;
 }
 
@@ -90,8 +109,8 @@ std::vector<std::string> shard_view::unpruned(const logged_statement& given, con
                                               std::span<const table_use> uses) {
   std::vector<table_use> loose;
   // What an INSERT writes to is not searched.
-  uses = uses.subspan(!uses.empty() && terms[0].is_any({"insert", "replace"}) ? 1 : 0);
-  for (const table_use& use : uses)
+  uses = uses.subspan(!uses.empty() && inserts(terms) ? 1 : 0);
+  for (const table_use& use : uses.first(std::min(uses.size(), most_examined)))
     if (uses.size() > 1 && shard_tie(rule_of(name_of(given, use)), terms, use) == column_tie::loose)
       loose.push_back(use);
   return names_of(loose);

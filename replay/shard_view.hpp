@@ -18,8 +18,8 @@ public:
   [[nodiscard]] std::string database_on(const endpoint& server, sync_side side,
                                         const logged_statement& given);
 
-  /// Whether it names a global table first, and is for a copy that is not the one applied.
-  [[nodiscard]] bool is_for_spare_copy(const logged_statement& given,
+  /// Whether it writes only to global tables, and to copies that are not the ones applied.
+  [[nodiscard]] bool is_for_spare_copy(const logged_statement& given, const sql_terms& terms,
                                        std::span<const table_use> uses);
   /// Whether it would see other shards' rows on the target.
   [[nodiscard]] bool is_shard_local(const logged_statement& given, const sql_terms& terms,

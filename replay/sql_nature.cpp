@@ -1,5 +1,6 @@
 #include "replay/sql_nature.hpp"
 
+#include "core/sql_lexer.hpp"
 #include "core/text.hpp"
 #include "replay/sql_tables.hpp"
 
@@ -37,13 +38,16 @@ bool has_doubtful_strings(const sql_terms& terms) {
          });
 }
 
-bool uses_files(const sql_terms& terms) {
+/// As part of a keyword or of a name that is not a user's variable.
+bool names_any(const sql_terms& terms, std::initializer_list<std::string_view> words) {
   if (has_doubtful_strings(terms))
-    return mentions(terms.text(), {"outfile", "dumpfile", "load_file"});
-  for (std::size_t at = 0; at < terms.size(); ++at)
-    if (terms[at].is_any({"outfile", "dumpfile"}) ||
-        (terms[at + 1].is("(") && mentions(terms[at].text, {"load_file"})))
+    return mentions(terms.text(), words);
+  for (std::size_t at = 0; at < terms.size(); ++at) {
+    const bool is_name = !terms[at].is_literal() || terms[at + 1].is_any({"=", ":=", "(", "."});
+    const bool is_users = terms[at - 1].is("@") && !terms[at - 2].is("@");
+    if (is_name && !is_users && mentions(terms[at].text, words))
       return true;
+  }
   return false;
 }
 
@@ -90,14 +94,13 @@ sql_powers powers_by_kind(const sql_terms& terms) {
     return {.writes = !terms[0].is("show") && (terms.has("update") || terms.has("delete") ||
                                                terms.has("insert") || terms.has("replace"))};
   if (kind == "transaction")
-    return {.writes = mentions(terms.text(), {"write"}) || terms[0].is_any({"xa", "lock"})};
-  if (kind == "set") // A variable's name may stand in any kind of quotes.
-    return {.writes =
-                mentions(terms.text(), {"read_only"}) ||
-                (mentions(terms.text(), {"transaction"}) && mentions(terms.text(), {"write"})),
-            .admin = mentions(terms.text(),
-                              {"global", "persist", "password", "sql_log_bin", "gtid", "debug"}) ||
-                     terms.has("role") || terms.has("statement") || terms.has("resource")};
+    return {.writes = names_any(terms, {"write"}) || terms[0].is_any({"xa", "lock"})};
+  if (kind == "set")
+    return {.writes = names_any(terms, {"read_only"}) ||
+                      (names_any(terms, {"transaction"}) && names_any(terms, {"write"})),
+            .admin = names_any(terms, {"global", "persist", "password", "sql_log_bin", "gtid",
+                                       "debug", "role"}) ||
+                     terms[1].is_any({"statement", "resource"})};
   if (kind == "call")
     return {.writes = true, .routines = true};
   if (kind == "ddl")
@@ -105,6 +108,20 @@ sql_powers powers_by_kind(const sql_terms& terms) {
   if (terms[0].is("load"))
     return {.writes = true, .files = true};
   return {.writes = true, .admin = kind == "other"};
+}
+
+bool is_volatile(const sql_terms& terms, std::size_t at) {
+  const sql_term& term = terms[at];
+  if (terms[at + 1].is("."))
+    return mentions(term.text, {"information_schema", "performance_schema"});
+  if (terms[at + 1].is("(") &&
+      term.is_any({"now", "sysdate", "curdate", "curtime", "rand", "uuid", "uuid_short", "user",
+                   "version", "database", "schema", "connection_id", "last_insert_id", "row_count",
+                   "session_user", "system_user"}))
+    return true;
+  return term.is_any({"@", "current_timestamp", "current_date", "current_time", "current_user",
+                      "localtime", "localtimestamp", "utc_timestamp", "utc_date", "utc_time"}) ||
+         (term.is("unix_timestamp") && terms[at + 2].is(")"));
 }
 
 bool has_at_top(const sql_terms& terms, std::string_view keyword) {
@@ -143,25 +160,45 @@ sql_powers powers_of(const sql_terms& terms, const std::set<std::string>& functi
       powers.admin || terms.has_doubtful_start() || (powers.writes && names_system_table(terms));
   powers.writes = powers.writes || locks_or_counts(terms);
   powers.routines = powers.routines || calls_any(terms, functions);
-  powers.files = powers.files || uses_files(terms);
+  powers.files = powers.files || names_any(terms, {"outfile", "dumpfile", "load_file"});
   return powers;
 }
 
 bool has_settled_result(const sql_terms& terms) {
+  std::vector<bool> has_order(1); // For each open parenthesis.
   for (std::size_t at = 0; at < terms.size(); ++at) {
-    const sql_term& term = terms[at];
-    if ((term.is("@") && terms[at + 1].is("@")) ||
-        term.is_any({"current_timestamp", "current_date", "current_time", "current_user",
-                     "localtime", "localtimestamp", "utc_timestamp", "utc_date", "utc_time",
-                     "information_schema", "performance_schema"}) ||
-        (terms[at + 1].is("(") &&
-         term.is_any({"now", "sysdate", "curdate", "curtime", "rand", "uuid", "uuid_short", "user",
-                      "version", "database", "schema", "connection_id", "last_insert_id",
-                      "row_count", "session_user", "system_user"})) ||
-        (term.is("unix_timestamp") && terms[at + 2].is(")")))
+    if (terms[at].is("("))
+      has_order.push_back(false);
+    else if (terms[at].is(")") && has_order.size() > 1)
+      has_order.pop_back();
+    else if (terms[at].is("order"))
+      has_order.back() = true;
+    else if (is_volatile(terms, at) || (terms[at].is("limit") && !has_order.back()))
       return false;
   }
-  return !terms.has("limit") || terms.has("order"); // Or any of the rows will do.
+  return true;
+}
+
+bool is_from_trigger(const sql_terms& terms) {
+  const auto qualifies_unknown = [&](std::string_view word) {
+    bool qualifies = false;
+    for (std::size_t at = 0; at < terms.size(); ++at) {
+      if (terms[at].is(word) && !terms[at + 1].is("."))
+        return false; // It is a table, or an alias.
+      qualifies = qualifies ||
+                  (terms[at].is(word) && !terms[at - 1].is_any({"from", "join", "into", "update"}));
+    }
+    return qualifies;
+  };
+  return kind_of(terms) != "ddl" && (qualifies_unknown("new") || qualifies_unknown("old"));
+}
+
+std::optional<std::string> database_used(std::string_view sql) {
+  if (const auto first = sql_lexer{sql}.next(); !first || !equal_ignoring_case(first->text, "use"))
+    return std::nullopt;
+  const sql_terms terms{sql};
+  return terms.size() == 2 && terms[1].is_identifier() ? std::optional{terms[1].identifier()}
+                                                       : std::nullopt;
 }
 
 bool is_ordered(const sql_terms& terms) {

@@ -2,6 +2,7 @@
 
 #include "replay/sql_terms.hpp"
 
+#include <optional>
 #include <set>
 
 namespace penstock {
@@ -24,6 +25,10 @@ struct sql_powers {
 
 /// Whether two servers with the same rows owe it the same answer.
 [[nodiscard]] bool has_settled_result(const sql_terms& terms);
+/// Whether it names the row of a trigger. A general log has those statements too.
+[[nodiscard]] bool is_from_trigger(const sql_terms& terms);
+/// Nothing unless it is a USE.
+[[nodiscard]] std::optional<std::string> database_used(std::string_view sql);
 /// Whether it asks for its rows in an order.
 [[nodiscard]] bool is_ordered(const sql_terms& terms);
 

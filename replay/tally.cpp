@@ -72,6 +72,8 @@ void tally::record(entry& under, sync_side side, std::int64_t number, const logg
     own.failed = sample_of(number, sent.sql, message);
   }
 
+  if (has_both_sides_)
+    new_lead_ += is_new ? 1 : -1;
   const auto earlier = unpaired_.extract(number);
   if (has_both_sides_ && earlier.empty()) {
     unpaired_.emplace(number, result);
@@ -84,7 +86,8 @@ void tally::record(entry& under, sync_side side, std::int64_t number, const logg
   const sql_outcome& before = is_new ? other : result;
   const sql_outcome& after = is_new ? result : other;
   // Its sample takes the place of one that fails on both sides.
-  if (after.sort == error && before.sort != error && both.incompatible++ == 0)
+  if (after.sort == error && (before.sort != error || before.error_code != after.error_code) &&
+      both.incompatible++ == 0)
     both.new_side.failed =
         sample_of(number, sent.sql, other_error.empty() ? message : other_error.mapped());
   if (compare_results(both, before, after) && both.different == 1)

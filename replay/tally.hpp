@@ -7,6 +7,7 @@
 #include <absl/container/flat_hash_map.h>
 
 #include <array>
+#include <atomic>
 #include <functional>
 #include <mutex>
 #include <unordered_map>
@@ -20,6 +21,7 @@ struct sql_outcome {
 
   kind sort = kind::skipped;
   result_use comparison = result_use::none;
+  unsigned error_code = 0;
   std::int64_t time_us = 0;
   /// Of its rows in any order, and in theirs.
   std::uint64_t set_hash = 0;
@@ -44,11 +46,17 @@ public:
   void record(entry& under, sync_side side, std::int64_t number, const logged_statement& sent,
               const sql_outcome& result, const std::string& message);
 
+  /// How many more outcomes this side has than the other.
+  [[nodiscard]] std::int64_t lead_of(sync_side side) const {
+    return side == sync_side::new_side ? new_lead_.load() : -new_lead_;
+  }
+
   /// By SQL id, with their times filled in. Requires that nothing more is recorded.
   [[nodiscard]] std::vector<entry*> finish();
 
 private:
   bool has_both_sides_;
+  std::atomic<std::int64_t> new_lead_ = 0;
   std::mutex mutex_;
   std::unordered_map<std::uint64_t, entry> entries_;
   /// By number: the statements that only one side has come to.

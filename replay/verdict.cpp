@@ -9,6 +9,10 @@ bool has_both_times(const statement_figures& given) {
   return given.old_side.successes() > 0 && given.new_side.successes() > 0;
 }
 
+std::int64_t unanswered(const side_figures& side) {
+  return side.timeouts + side.aborted;
+}
+
 bool is_slower(const statement_figures& given, const slowness& limit) {
   const auto before = static_cast<double>(given.old_side.mean_us);
   const double added = static_cast<double>(given.new_side.mean_us) - before;
@@ -36,12 +40,8 @@ std::int64_t weight_of(sql_verdict regression, const statement_figures& given,
     return given.incompatible;
   case sql_verdict::different:
     return given.different;
-  case sql_verdict::timed_out: // A statement that brings its server down never answers either.
-    return std::max<std::int64_t>({given.new_side.timeouts - given.old_side.timeouts,
-                                   given.new_side.successes() == 0 && given.old_side.successes() > 0
-                                       ? given.new_side.aborted
-                                       : 0,
-                                   0});
+  case sql_verdict::timed_out:
+    return std::max<std::int64_t>(unanswered(given.new_side) - unanswered(given.old_side), 0);
   default:
     return is_slower(given, limit) ? added_us(given) : 0;
   }

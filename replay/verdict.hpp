@@ -20,8 +20,8 @@ enum class sql_verdict : std::uint8_t {
 };
 
 /// Those that count against the new side.
-constexpr std::array regressions{sql_verdict::incompatible, sql_verdict::different,
-                                 sql_verdict::timed_out, sql_verdict::slower};
+inline constexpr std::array regressions{sql_verdict::incompatible, sql_verdict::different,
+                                        sql_verdict::timed_out, sql_verdict::slower};
 
 [[nodiscard]] std::string_view to_string(sql_verdict given);
 [[nodiscard]] constexpr bool is_regression(sql_verdict given) {

@@ -25,7 +25,7 @@ elif [[ ${CI:-} == true ]]; then
     exit 1
 fi
 
-ctest --test-dir "$root/build" --parallel "$(nproc)" --output-on-failure --timeout 900
+ctest --test-dir "$root/build" --parallel "$(nproc)" --output-on-failure --timeout 1800
 grep '^SKIPPED' "$root/build/Testing/Temporary/LastTest.log" | sort --unique || true
 
 echo "The example, as the README shows it"

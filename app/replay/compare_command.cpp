@@ -141,9 +141,11 @@ exit_status compare(const invocation& call, review& opened) {
     return exit_status::rows_held;
   const bool is_settled =
       std::ranges::all_of(all, [](const sql_trend* each) { return each->unsettled.empty(); });
-  return is_complete && is_settled && counts[sql_standing::ok] + counts[sql_standing::fixed] > 0
-             ? exit_status::done
-             : exit_status::failed;
+  const bool shows_much = std::ranges::any_of(all, [&](const sql_trend* each) {
+    return each->standing >= sql_standing::fixed &&
+           (!each->tables.empty() || counts[sql_standing::not_seen] == 0);
+  });
+  return is_complete && is_settled && shows_much ? exit_status::done : exit_status::failed;
 }
 
 } // namespace

@@ -190,8 +190,12 @@ exit_status report(const invocation& call, review& opened) {
 
   if (!counts.empty() && is_regression(counts.begin()->first))
     return exit_status::rows_held;
-  return found.heading.is_complete && counts.contains(sql_verdict::ok) ? exit_status::done
-                                                                       : exit_status::failed;
+  // A COMMIT goes well even where every query fails.
+  const bool shows_much = std::ranges::any_of(all, [&](const judged& each) {
+    return each.verdict == sql_verdict::ok &&
+           (!each.figures->tables.empty() || !counts.contains(sql_verdict::failing));
+  });
+  return found.heading.is_complete && shows_much ? exit_status::done : exit_status::failed;
 }
 
 } // namespace

@@ -6,6 +6,7 @@
 #include <absl/time/clock.h>
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
+#include <sys/resource.h>
 
 namespace penstock {
 namespace {
@@ -23,6 +24,14 @@ void run_hook(const invocation& call, const std::string& name,
                    .effect = name == "before" ? "nothing was sent"
                                               : "the servers are as the replay has left them",
                    .fix = "correct that, and run it again"}};
+}
+
+/// Each session takes a socket on each side.
+void allow_all_sockets() {
+  if (rlimit files{}; getrlimit(RLIMIT_NOFILE, &files) == 0) {
+    files.rlim_cur = files.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &files);
+  }
 }
 
 void warn_of_pace(const side_record& side, sync_side which, std::vector<diagnostic>& problems) {
@@ -76,6 +85,7 @@ exit_status replay_run_command(const invocation& call, const round_terms& terms,
                                std::string label) {
   if (label.empty())
     label = absl::FormatTime("%Y%m%dT%H%M%SZ", absl::Now(), absl::UTCTimeZone());
+  allow_all_sockets();
   attendant minder;
   preflight job{call};
   if (!job.passed())

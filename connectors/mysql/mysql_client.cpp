@@ -53,12 +53,17 @@ mysql_client::mysql_client(endpoint address, std::chrono::milliseconds patience)
 }
 
 server_answer mysql_client::send(std::string_view sql, const row_reader& read) {
-  deadline_ = clock::now() + patience_;
+  return send_within(patience_, sql, read);
+}
+
+server_answer mysql_client::send_within(std::chrono::milliseconds patience, std::string_view sql,
+                                        const row_reader& read) {
+  deadline_ = clock::now() + patience;
   is_overdue_ = false;
   if (mysql_send_query(link_.get(), sql.data(), sql.size()) != 0)
     return last_answer();
   pollfd socket{.fd = mysql_get_socket(link_.get()), .events = POLLIN};
-  if (poll(&socket, 1, static_cast<int>(patience_.count())) == 0)
+  if (poll(&socket, 1, static_cast<int>(patience.count())) == 0)
     interrupt();
   const bool went_well = mysql_read_query_result(link_.get()) == 0 && read_results(read);
   if (!went_well && clock::now() > deadline_) // It may have fallen silent among its rows.
@@ -97,9 +102,12 @@ bool mysql_client::read_results(const row_reader& read) {
 void mysql_client::interrupt() {
   if (std::exchange(is_overdue_, true))
     return;
-  const mysql_client other{address_, grace};
   const std::string order = fmt::format("KILL QUERY {}", mysql_thread_id(link_.get()));
-  mysql_real_query(other.link_.get(), order.data(), order.size());
+  try {
+    const mysql_client other{address_, grace};
+    mysql_real_query(other.link_.get(), order.data(), order.size());
+  } catch (const failure&) { // NOLINT(bugprone-empty-catch): this one then gives up by itself.
+  }
 }
 
 server_answer mysql_client::select_database(const std::string& name) {
@@ -115,8 +123,8 @@ server_answer mysql_client::last_answer() {
 
 std::vector<row> mysql_client::require(std::string_view sql) {
   std::vector<row> rows;
-  const server_answer answer =
-      send(sql, [&](std::span<const value> cells) { rows.emplace_back(cells); });
+  const server_answer answer = send_within(
+      patience_ + grace, sql, [&](std::span<const value> cells) { rows.emplace_back(cells); });
   if (answer.code != 0 || answer.is_overdue)
     throw failure{
         {address_.location,

@@ -31,7 +31,7 @@ public:
   /// Rows pass through, and are not kept.
   server_answer send(std::string_view sql, const row_reader& read = {});
   server_answer select_database(const std::string& name);
-  /// Throws `failure` unless it goes well.
+  /// For Penstock's own statements, which may take longer. Throws `failure` unless it goes well.
   std::vector<row> require(std::string_view sql);
 
   /// Of the result whose rows are being read.
@@ -41,6 +41,8 @@ public:
 private:
   using clock = std::chrono::steady_clock;
 
+  server_answer send_within(std::chrono::milliseconds patience, std::string_view sql,
+                            const row_reader& read);
   bool read_results(const row_reader& read);
   void interrupt();
   server_answer last_answer();

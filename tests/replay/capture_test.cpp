@@ -50,7 +50,14 @@ TEST_CASE("a capture keeps every byte", "[property]") {
 }
 
 TEST_CASE("format 1 of a capture is read, and no cell of it is a formula") {
-  const std::string stored = "GOLDCAPTURE";
+  const std::string stored =
+      std::string{csv_start} +
+      R"(number,time,shard,session,database,kind,sql_id,tables,sql,encoding,check,format
+1,2026-04-02T09:00:00.000001Z,east,s1,0012,select,q657efb49cc93b43c,t,"SELECT ""é""
+FROM t",text,cccf31589,1
+2,,,s2,,select,qf9c3f34ed6e7d0f0,,"'-- x
+DO 1",text,c40d383e2,1
+)";
   CHECK(capture_of(usual) == stored);
   CHECK(read_capture(stored) == usual);
 }

@@ -35,6 +35,7 @@ TEST_CASE("classify answers from an empty copy, and leaves the real tables as th
   job.on_both("CREATE TABLE t (id INT PRIMARY KEY, n INT, p INT, note TEXT, KEY n (n), FOREIGN KEY "
               "(p) REFERENCES parent (id))");
   job.on_both("INSERT INTO t VALUES (1, 1, NULL, 'kept')");
+  job.on_both("CREATE TABLE link (id INT) ENGINE=MERGE");
   const std::string name = GENERATE("old", "new");
   database& side = name == "old" ? job.old_side : job.new_side;
   const auto state = [&] {
@@ -60,7 +61,13 @@ TEST_CASE("classify answers from an empty copy, and leaves the real tables as th
   // By the table's id, the first would be offline, and the second online.
   CHECK(answer("ALTER TABLE t FORCE") == "0 online");
   CHECK(answer("CREATE FULLTEXT INDEX f ON t (note)") == "1 offline");
-  CHECK(answer("ALTER TABLE t MODIFY n VARCHAR(9)").substr(2) != "unknown");
+  CHECK(answer("ALTER TABLE t LOCK=DEFAULT, ALGORITHM=INPLACE, ADD FULLTEXT (note)") ==
+        "1 offline");
+  CHECK(answer("ALTER TABLE t ADD m INT, ALGORITHM=INSTANT") == "0 online");
+  CHECK(answer("CREATE INDEX i ON t (n, p) ALGORITHM=INPLACE LOCK=NONE") == "0 online");
+  CHECK(answer("ALTER TABLE t MODIFY n BIGINT, ALGORITHM=INSTANT") == "3 unknown");
+  CHECK_THAT(answer("ALTER TABLE link ADD m INT"),
+             mentions("2 ") && mentions("keep its rows elsewhere"));
   CHECK(answer("ALTER TABLE t ADD m INT, LOCK=EXCLUSIVE") == "1 offline");
   CHECK(answer("ALTER TABLE t DROP absent") == "3 unknown");
   CHECK_THAT(answer("ALTER TABLE absent ADD m INT"), mentions("2 ") && mentions("1146"));

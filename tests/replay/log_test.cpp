@@ -139,6 +139,7 @@ TEST_CASE("an export is read by its headings") {
                     mentions("log:5") && mentions("ORDER BY"));
   CHECK_THROWS_WITH(read_text(head + "7;1.77512E+15;;DO 1\n", audit), mentions("respelled"));
   CHECK_THROWS_WITH(read_text(head + "7;1775120402;;DO 1;DO 2\n", audit), mentions("more cells"));
+  CHECK(read_text("q\n\"-- why\nUSE b\"\nDO 1\n", column_map{"q"}).statements.at(1) == "|s|b|DO 1");
   CHECK_THROWS_WITH(read_text("query_sql\nDO 1\n", audit), mentions("REQUEST_TIME"));
 }
 

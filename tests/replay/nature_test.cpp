@@ -14,8 +14,9 @@ TEST_CASE("a read-only replay sends reads, and what keeps a session") {
       GENERATE("select 'update', replace(a, 1, 2) from t", "(select 1) union (select 2)",
                "with c as (select 1) select * from c", "with c as (select 1) (select * from c)",
                "show create table t", "explain select 1", "begin", "start transaction read only",
-               "commit", "rollback to savepoint s", "set names latin1", "/*!40101 SET @a = 1 */",
-               "set session transaction isolation level read committed",
+               "commit", "rollback to savepoint s", "set names latin1",
+               "set @global_id = 'password'", "/* app:underwriter */ commit",
+               "/*!40101 SET @a = 1 */", "set session transaction isolation level read committed",
                "select /*!40001 SQL_NO_CACHE */ * from mysql.user");
   CAPTURE(sql);
   CHECK(read_only_reason(sql).empty());
@@ -66,9 +67,18 @@ TEST_CASE("files and administration need both the word and a disposable server")
   }
 }
 
+TEST_CASE("what a trigger ran is told from what a client sent") {
+  CHECK(is_from_trigger(sql_terms{"insert into audit values (NEW.id)"}));
+  CHECK_FALSE(is_from_trigger(
+      sql_terms{"insert into t values (1) as new on duplicate key update a = new.a"}));
+  CHECK_FALSE(is_from_trigger(sql_terms{"select a from old.t"}));
+}
+
 TEST_CASE("a result that may rightly differ is not settled") {
   for (const char* sql :
-       {"select now()", "select @@version", "select a from t limit 1", "select unix_timestamp()"})
+       {"select now()", "select @@version", "select @v", "select 1 from `information_schema`.t",
+        "select * from (select a from t order by a) q limit 1", "select a from t limit 1",
+        "select unix_timestamp()"})
     CHECK_FALSE(has_settled_result(sql_terms{sql}));
   for (const char* sql : {"select now, user from t", "select a from t order by a limit 1",
                           "select unix_timestamp(a)"})

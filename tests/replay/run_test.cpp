@@ -60,7 +60,7 @@ TEST_CASE("a read-only replay of a log full of writes changes nothing") {
                                       "SELECT n FROM t"})
     job.log(sql);
   job.parse();
-  job.settings = GENERATE("", both_disposable);
+  job.settings = GENERATE(std::string{}, std::string{both_disposable});
   const auto before = std::pair{contents(job.old_side), contents(job.new_side)};
   job.play(GENERATE(lines{}, lines{"--allow", "routines"}));
   CHECK(std::pair{contents(job.old_side), contents(job.new_side)} == before);
@@ -119,6 +119,19 @@ TEST_CASE("writes go byte for byte, in their sessions and transactions, and only
   CHECK(job.old_side.run("SELECT * FROM t").empty());
   CHECK(job.new_side.run("SELECT id, HEX(v) FROM t") ==
         lines{"1|6F6E65", "2|74776F", "3|FF0D0A22"});
+}
+
+TEST_CASE("writes are refused on a server that a source is on too") {
+  if (!has_replay_servers())
+    return;
+  replay_trial job{"mysql", "mysql"};
+  job.old_side.run("CREATE TABLE t AS SELECT 1 AS id");
+  job.log("DELETE FROM " + job.old_side.name() + ".t");
+  job.parse();
+  job.settings = "[replay]\ndisposable = ['new']";
+  CHECK_THAT(job.command("replay run", {job.capture, "--on", "new", "--writes"}).err,
+             mentions("on the same server as old"));
+  CHECK(job.old_side.run("SELECT id FROM t") == lines{"1"});
 }
 
 TEST_CASE("a statement that takes too long is a time-out, and its session goes on") {

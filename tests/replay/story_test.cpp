@@ -60,6 +60,7 @@ void sysbench(const database& side, const lines& more) {
               "--tables=2",
               "--table-size=1000",
               "--events=25",
+              "--time=0",
               "oltp_read_write"};
   words.insert(words.end(), more.begin(), more.end());
   const ending end = process{words, {}, tool("sysbench")}.finish();
@@ -123,7 +124,7 @@ TEST_CASE("planted faults head their lists, and the next round shows the index f
   job.new_side.run("ALTER TABLE orders DROP KEY user_id");
   job.new_side.run("UPDATE notes SET body = 'tWo' WHERE id = 2");
   job.play({"--hash", "--label", "first"});
-  const json first = job.report({"--floor-ms", "10"});
+  const json first = job.report();
   const auto id_of = [&](const std::string& text) {
     return first.at("by_text").at(text).at("sql_id");
   };
@@ -141,7 +142,12 @@ TEST_CASE("planted faults head their lists, and the next round shows the index f
     job.log(fmt::format("SELECT COUNT(*) FROM orders WHERE user_id = {}", user));
   job.parse();
   job.play({"--hash", "--label", "second"});
-  const ending compared = job.command("replay compare", {"--floor-ms", "10", "--json"});
+  // Half of what the scan added, so that the machine's speed does not matter.
+  const json& slow = first.at("by_text").at(indexed);
+  const double floor_ms =
+      slow.at("added_us").get<double>() / slow.at("new_side").at("runs").get<double>() / 2000;
+  const ending compared =
+      job.command("replay compare", {"--floor-ms", std::to_string(floor_ms), "--json"});
   CHECK(compared.status == 3);
   std::map<json, json> standings;
   for (const json& each : json::parse(compared.out).value("statements", json()))

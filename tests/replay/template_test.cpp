@@ -62,10 +62,11 @@ TEST_CASE("what changes a statement's meaning changes its id") {
 }
 
 TEST_CASE("ids are those that captures and rounds have stored") {
-  CHECK(id_of("SELECT c FROM sbtest1 WHERE id=5") == "GOLD1");
-  CHECK(id_of("INSERT INTO `shop`.`Orders` VALUES (1,'é',NULL),(2,0x00,-1.5)") == "GOLD2");
+  CHECK(id_of("SELECT c FROM sbtest1 WHERE id=5") == "q0e5ebb847d92eb2b");
+  CHECK(id_of("INSERT INTO `shop`.`Orders` VALUES (1,'é',NULL),(2,0x00,-1.5)") ==
+        "qe6c2b63ff977b089");
   CHECK(id_of("UPDATE t SET j = j->>'$.a', @n := @n+1 WHERE k IN (1,2) AND d IS NOT NULL") ==
-        "GOLD3");
+        "qc1e0f102e8c997d6");
 }
 
 TEST_CASE("a template knows its tables") {

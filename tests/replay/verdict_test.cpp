@@ -30,7 +30,7 @@ sql_outcome took(std::int64_t time_us) {
 }
 
 sql_outcome gave(std::uint64_t set_hash, std::uint64_t order_hash = 0) {
-  return {done, sql_outcome::result_use::in_order, 100, set_hash, order_hash};
+  return {done, sql_outcome::result_use::in_order, 0, 100, set_hash, order_hash};
 }
 
 TEST_CASE("percentiles are at most a sixty-fourth too high") {
@@ -61,6 +61,8 @@ TEST_CASE("only an error that the old side did not have is an incompatibility") 
       figures_from({{{error}, {error}}, {took(1), {error}}, {{error}, took(1)}}, is_new_first);
   CHECK(found.incompatible == 1);
   CHECK(found.new_side.failed.detail == "error of 2");
+  CHECK(figures_from({{{.sort = error, .error_code = 1146}, {.sort = error, .error_code = 1064}}})
+            .incompatible == 1);
 }
 
 TEST_CASE("other rows are a difference, and another order is only counted") {
