@@ -56,13 +56,16 @@ void capture_writer::finish() {
   file_.finish();
 }
 
-capture_reader::capture_reader(const std::filesystem::path& path) : rows_{path, "sql_id"} {}
+capture_reader::capture_reader(const std::filesystem::path& path)
+    : rows_{path, "encoding", "give a capture; `replay parse` makes one of a log or an export"} {}
 
 bool capture_reader::read(logged_statement& into) {
   if (!rows_.next_row())
     return false;
   if (const std::string_view format = trimmed(rows_[format_at_]); format != format_version)
-    file().refuse(format.empty() ? "the row is cut short" : "the row is not of format 1",
+    file().refuse(format.empty()
+                      ? "the row is cut short"
+                      : "the row is not of format 1, or a spreadsheet has respelled that",
                   "use the file as `replay parse` wrote it, with that release or a later one");
   read_number();
   const std::string_view time = trimmed(rows_[time_at_]);

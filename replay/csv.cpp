@@ -1,5 +1,6 @@
 #include "replay/csv.hpp"
 
+#include "core/diagnostic.hpp"
 #include "core/text.hpp"
 
 #include <absl/strings/ascii.h>
@@ -30,27 +31,29 @@ bool needs_guard(std::string_view cell) {
 
 } // namespace
 
-csv_reader::csv_reader(const std::filesystem::path& path, std::string_view heading)
+csv_reader::csv_reader(const std::filesystem::path& path, std::string_view heading,
+                       std::string_view advice)
     : file_{path}, parser_{nullptr, free_parser} {
   for (int count = 0; count < most_title_lines; ++count) {
     const auto line = file_.next_line();
     if (!line)
       break;
-    std::vector<std::pair<std::vector<std::string>, char>> readings;
     for (const char separator : {',', ';', '\t'}) {
       start(separator);
-      if (parse(line) && parse(std::nullopt) && !rows_.empty() &&
-          std::ranges::any_of(rows_[0], [&](auto& cell) { return is_heading(cell, heading); }))
-        readings.emplace_back(rows_[0], separator);
-    }
-    if (!readings.empty()) {
-      headings_ = readings.front().first;
-      start(readings.front().second);
-      return;
+      if (!parse(line) || !parse(std::nullopt))
+        continue;
+      // Where a carriage return ends each row, that line was all of them.
+      while (!rows_.empty() &&
+             std::ranges::none_of(rows_[0], [&](auto& cell) { return is_heading(cell, heading); }))
+        rows_.pop_front();
+      if (!rows_.empty()) {
+        headings_ = rows_.front();
+        return;
+      }
     }
   }
-  file_.refuse(fmt::format("no row up to here has the heading `{}`", heading),
-               "save it as CSV in UTF-8, with a row of headings and commas between the cells");
+  throw failure{{path.string(), fmt::format("none of the first rows has the heading `{}`", heading),
+                 "the file is not used", std::string{advice}}};
 }
 
 void csv_reader::start(char separator) {
@@ -60,7 +63,7 @@ void csv_reader::start(char separator) {
   csv_set_space_func(parser_.get(), [](unsigned char) { return 0; });
   csv_set_blk_size(parser_.get(), std::size_t{1} << 16U);
   growing_.clear();
-  rows_.assign(headings_.empty() ? 0 : 1, {});
+  rows_.clear();
 }
 
 bool csv_reader::parse(std::optional<std::string_view> line) {

@@ -15,7 +15,8 @@ namespace penstock {
 class csv_reader {
 public:
   /// The headings are the first row that has this one, between commas, semicolons or tabs.
-  csv_reader(const std::filesystem::path& path, std::string_view heading);
+  /// `advice` is the fix if there is none.
+  csv_reader(const std::filesystem::path& path, std::string_view heading, std::string_view advice);
 
   /// In any letter case.
   [[nodiscard]] std::optional<std::size_t> find(std::string_view heading) const;

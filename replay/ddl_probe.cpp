@@ -59,32 +59,44 @@ ddl_class cannot_tell(const server_answer& refusal) {
               fmt::format("the server refuses it: {} (error {})", refusal.message, refusal.code)};
 }
 
+/// MariaDB accepts INSTANT even for some changes that it then copies, so there the lock decides.
+/// MySQL takes no LOCK with it.
+server_answer try_unlocked(mysql_client& session, const ddl_rehearsal& change,
+                           const std::string& algorithm) {
+  constexpr unsigned wrong_usage = 1221;
+  const server_answer answer =
+      session.send(change.statement("ALGORITHM=" + algorithm + ", LOCK=NONE"));
+  return answer.code == wrong_usage && algorithm == "instant"
+             ? session.send(change.statement("ALGORITHM=INSTANT"))
+             : answer;
+}
+
 /// A refused statement changes nothing, so one copy serves for all tries.
 ddl_class probe_algorithms(mysql_client& session, const ddl_rehearsal& change) {
-  const auto attempt = [&](const std::string& algorithm, const char* lock) {
-    return session.send(change.statement("ALGORITHM=" + algorithm + lock));
+  const bool is_free = change.algorithm() == "default";
+  const auto goes = [&](const std::string& algorithm) {
+    return (is_free || change.algorithm() == algorithm) &&
+           try_unlocked(session, change, algorithm).code == 0;
   };
-  const auto goes = [&](const std::string& algorithm, const char* lock) {
-    return (change.algorithm() == "default" || change.algorithm() == algorithm) &&
-           attempt(algorithm, lock).code == 0;
-  };
-  std::string reason = "the statement asks for a lock on writes";
+  ddl_class otherwise{offline, {}, "", "the statement asks for a lock on writes"};
   if (!change.asks_for_lock()) {
-    if (goes("instant", ""))
+    if (goes("instant"))
       return {online, {}, "instant", "it changes only the definition"};
-    if (goes("inplace", ", LOCK=NONE"))
+    if (goes("inplace"))
       return {online, {}, "inplace", "it works in place, and lets writes go on"};
-    const server_answer unlocked =
-        attempt(change.algorithm(), change.algorithm() == "instant" ? "" : ", LOCK=NONE");
+    const server_answer unlocked = try_unlocked(session, change, change.algorithm());
     if (unlocked.code == 0)
       return {online, {}, "", "the server takes it with LOCK=NONE"};
     constexpr std::array not_supported{1845U, 1846U};
-    if (std::ranges::count(not_supported, unlocked.code) == 0)
-      return cannot_tell(unlocked);
-    reason = unlocked.message;
+    otherwise =
+        std::ranges::count(not_supported, unlocked.code) > 0
+            ? ddl_class{offline, {}, "", unlocked.message}
+            : ddl_class{.reason =
+                            "the server takes this change, but cannot be asked about its lock"};
   }
-  const server_answer plain = attempt(change.algorithm(), "");
-  return plain.code == 0 ? ddl_class{offline, {}, "", reason} : cannot_tell(plain);
+  const server_answer plain =
+      session.send(change.statement(is_free ? "" : "ALGORITHM=" + change.algorithm()));
+  return plain.code == 0 ? otherwise : cannot_tell(plain);
 }
 
 /// OceanBase does an offline change by filling a new table.

@@ -109,7 +109,7 @@ ddl_rehearsal::ddl_rehearsal(std::string_view sql, const std::string& database,
   }
   start_ = "ALTER TABLE " + names.in_scratch(subject_);
   takes_comma_ = !(terms[at].is("partition") && terms[at + 1].is("by")) && !terms[at].is("remove");
-  changes_ += names.rest_from(at, others_);
+  changes_ += respelling{terms, subject_.database, scratch}.rest_from(at, others_);
   if (changes_.empty())
     refuse("the statement changes nothing", "say what to alter");
 }

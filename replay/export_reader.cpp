@@ -13,7 +13,9 @@ std::optional<std::size_t> column_of(const csv_reader& rows, const std::string& 
 
 export_reader::export_reader(const std::filesystem::path& path, const column_map& headings,
                              log_clock clock)
-    : rows_{path, headings.sql}, clock_{std::move(clock)}, sql_{rows_.require(headings.sql)},
+    : rows_{path, headings.sql,
+            "correct --columns, or save the file as CSV in UTF-8, with its headings"},
+      clock_{std::move(clock)}, sql_{rows_.require(headings.sql)},
       time_{column_of(rows_, headings.time)}, session_{column_of(rows_, headings.session)},
       database_{column_of(rows_, headings.database)}, shard_{column_of(rows_, headings.shard)} {}
 

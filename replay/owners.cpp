@@ -22,7 +22,8 @@ table_name split_name(std::string_view text, std::string_view database) {
 } // namespace
 
 owner_list::owner_list(const std::filesystem::path& file) {
-  csv_reader rows{file, "table"};
+  csv_reader rows{file, "table",
+                  "save it as CSV in UTF-8, with the headings table, group and owner"};
   const std::size_t table_at = rows.require("table");
   const std::size_t owner_at = rows.require("owner");
   const auto group_at = rows.find("group");

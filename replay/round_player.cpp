@@ -48,6 +48,18 @@ void check_shards(std::span<const endpoint> servers, const std::set<std::string>
              "list those in --on");
 }
 
+/// Or no write to such a table would count as the applied copy's.
+void check_global_copies(const job& plan, const std::set<std::string>& shards) {
+  for (const rule& by : plan.rules)
+    for (const std::string& shard : shards)
+      if (by.applied_copy && !by.applied_copy->source.empty() && !has_named(plan.sources, shard) &&
+          plan.sources.size() > 1)
+        refuse(
+            fmt::format("a global table goes by its source, and the capture's shard `{}` is none",
+                        shard),
+            "give each log to `replay parse` as NAME=FILE, with its source's name", by.location);
+}
+
 std::vector<std::string> names_of(const sql_powers& allowed) {
   std::vector<std::string> names;
   for (const auto& [is_allowed, name] :
@@ -72,6 +84,8 @@ round_player::round_player(const job& plan, round_terms terms)
   for (const std::vector<endpoint>& side : chosen_)
     check_shards(side, route_.shards);
   check_writes();
+  if (terms_.allowed.writes)
+    check_global_copies(plan, route_.shards);
   if (terms_.hashes && (chosen_[0].empty() || chosen_[1].empty()))
     refuse("--hash has nothing to compare with", "name a source and a target in --on");
   if (route_.most_open_sessions > most_sessions)

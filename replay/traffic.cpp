@@ -10,12 +10,6 @@
 #include <utility>
 
 namespace penstock {
-namespace {
-
-/// A slow log has a statement at its end, so neighbours overlap a little.
-constexpr std::int64_t overlap_allowed_us = 1'000'000;
-
-} // namespace
 
 /// One server's files, one after the other.
 class shard_reader {
@@ -102,11 +96,12 @@ private:
   void watch_time() {
     if (!current.time_us)
       return;
-    if (std::exchange(is_file_new_, false) && *current.time_us + overlap_allowed_us < last_time_us_)
+    if (std::exchange(is_file_new_, false) && *current.time_us < last_time_us_)
       warnings_->push_back(
           {files_.front().string(), "the file begins before the one before it has ended",
-           "both count as one server's, and their sessions may be mixed up",
-           "if they are two servers', name each as SHARD=FILE", severity::warning});
+           "both count as one server's, so a statement that is in both runs twice",
+           "give one log for each time; if they are two servers', name each as SHARD=FILE",
+           severity::warning});
     last_time_us_ = *current.time_us;
   }
 

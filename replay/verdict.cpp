@@ -23,7 +23,7 @@ bool is_slower(const statement_figures& given, const slowness& limit) {
 
 std::string_view to_string(sql_verdict given) {
   constexpr std::array names{"incompatible", "different", "timed_out", "slower",
-                             "failing",      "ok",        "not_run"};
+                             "failing",      "unchecked", "ok",        "not_run"};
   return names.at(static_cast<std::size_t>(given));
 }
 
@@ -59,7 +59,10 @@ sql_verdict judge(const statement_figures& given, const slowness& limit) {
       return each;
   if (given.new_side.runs == 0)
     return sql_verdict::not_run;
-  return given.new_side.successes() == 0 ? sql_verdict::failing : sql_verdict::ok;
+  if (given.new_side.successes() == 0)
+    return sql_verdict::failing;
+  return given.old_side.runs > 0 && given.old_side.successes() == 0 ? sql_verdict::unchecked
+                                                                    : sql_verdict::ok;
 }
 
 void rank(std::vector<statement_figures>& statements, const slowness& limit) {

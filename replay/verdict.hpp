@@ -15,6 +15,8 @@ enum class sql_verdict : std::uint8_t {
   slower,
   /// It never went well, and that is not the new side's doing.
   failing,
+  /// It never went well on the old side, so there is nothing to hold the new one against.
+  unchecked,
   ok,
   not_run
 };

@@ -74,13 +74,17 @@ json counts_json(standing_counts counts) {
 
 std::string add_owners(json& result, std::span<const sql_trend* const> all) {
   std::map<std::string, standing_counts> by_owner;
-  for (const sql_trend* each : all)
+  std::map<std::string, std::int64_t> unsettled;
+  for (const sql_trend* each : all) {
     ++by_owner[each->group.owner][each->standing];
-  text_rows rows{{"OWNER", "REGRESSED", "OPEN", "NOT SEEN", "FIXED", "OK"}};
+    unsettled[each->group.owner] += each->unsettled.empty() ? 0 : 1;
+  }
+  text_rows rows{{"OWNER", "STILL TO FIX", "REGRESSED", "OPEN", "NOT SEEN", "FIXED", "OK"}};
   result["owners"] = json::array();
   for (auto& [owner, counts] : by_owner) {
-    result["owners"].push_back({{"owner", owner}, {"standings", counts_json(counts)}});
-    rows.push_back({owner.empty() ? "(nobody)" : owner});
+    result["owners"].push_back(
+        {{"owner", owner}, {"unsettled", unsettled[owner]}, {"standings", counts_json(counts)}});
+    rows.push_back({owner.empty() ? "(nobody)" : owner, std::to_string(unsettled[owner])});
     for (const sql_standing each : standings)
       rows.back().push_back(std::to_string(counts[each]));
   }
@@ -139,8 +143,10 @@ exit_status compare(const invocation& call, review& opened) {
 
   if (counts[sql_standing::regressed] + counts[sql_standing::open] > 0)
     return exit_status::rows_held;
-  const bool is_settled =
-      std::ranges::all_of(all, [](const sql_trend* each) { return each->unsettled.empty(); });
+  const bool is_settled = std::ranges::all_of(all, [](const sql_trend* each) {
+    return each->unsettled.empty() &&
+           (!each->points.back() || each->points.back()->verdict != sql_verdict::unchecked);
+  });
   const bool shows_much = std::ranges::any_of(all, [&](const sql_trend* each) {
     return each->standing >= sql_standing::fixed &&
            (!each->tables.empty() || counts[sql_standing::not_seen] == 0);

@@ -63,14 +63,6 @@ traffic_terms read_terms(const parse_options& options) {
   return terms;
 }
 
-/// A shell's pattern after --out would make the first log the capture.
-void check_replaceable(const std::filesystem::path& out) {
-  if (std::filesystem::is_regular_file(out) &&
-      input_file{out}.next_line().value_or("sql_id").find("sql_id") == std::string_view::npos)
-    refuse(fmt::format("{} exists, and is no capture", out.string()),
-           "give --out another name, or remove that file");
-}
-
 struct parse_summary {
   template_census census;
   std::int64_t statements = 0;
@@ -81,7 +73,7 @@ struct parse_summary {
 void write_capture(const parse_options& options, parse_summary& summary,
                    std::vector<diagnostic>& problems) {
   const traffic_terms terms = read_terms(options);
-  check_replaceable(options.out);
+  check_replaceable(options.out, "number");
   traffic logs{terms};
   capture_writer capture{options.out};
   for (; logged_statement* each = logs.next(); ++summary.statements) {
@@ -97,7 +89,9 @@ void write_capture(const parse_options& options, parse_summary& summary,
   summary.counts = logs.counts();
   if (summary.statements == 0)
     refuse("the files have no statement",
-           "give general or slow logs of MySQL or MariaDB; for a CSV export, add --columns");
+           terms.columns
+               ? "check that the export has rows"
+               : "give general or slow logs of MySQL or MariaDB; for a CSV export, add --columns");
   capture.finish();
 }
 

@@ -80,22 +80,27 @@ std::string add_lists(json& result, const std::vector<judged>& all, const review
     add(to_string(each), titles.at(static_cast<std::size_t>(each)),
         list_of(each, all, opened.options->limit), std::bind_front(evidence_for, each));
 
-  std::vector<const judged*> failing;
-  std::vector<const judged*> unpruned;
-  for (const judged& each : all) {
-    if (each.verdict == sql_verdict::failing)
-      failing.push_back(&each);
-    if (!each.figures->unpruned.empty())
-      unpruned.push_back(&each);
-  }
-  add("failing", "Failing on both sides", failing, [](const statement_figures& given) {
-    return text_rows{
-        {"RUNS", "ERROR"},
-        {std::to_string(given.new_side.runs), shortened(given.new_side.failed.detail)}};
-  });
-  add("unpruned", "Joins without the shard column", unpruned, [](const statement_figures& given) {
-    return text_rows{{"ON"}, {fmt::to_string(fmt::join(given.unpruned, ", "))}};
-  });
+  const auto those = [&](const std::function<bool(const judged&)>& matches) {
+    std::vector<const judged*> found;
+    for (const judged& each : all)
+      if (matches(each))
+        found.push_back(&each);
+    return found;
+  };
+  const auto failure_of = [](const side_figures& side) {
+    return text_rows{{"RUNS", "ERROR"}, {std::to_string(side.runs), shortened(side.failed.detail)}};
+  };
+  add("failing", "Failing on both sides",
+      those([](const judged& each) { return each.verdict == sql_verdict::failing; }),
+      [&](const statement_figures& given) { return failure_of(given.new_side); });
+  add("unchecked", "Failing on the old side only",
+      those([](const judged& each) { return each.verdict == sql_verdict::unchecked; }),
+      [&](const statement_figures& given) { return failure_of(given.old_side); });
+  add("unpruned", "Joins without the shard column",
+      those([](const judged& each) { return !each.figures->unpruned.empty(); }),
+      [](const statement_figures& given) {
+        return text_rows{{"ON"}, {fmt::to_string(fmt::join(given.unpruned, ", "))}};
+      });
   return text;
 }
 
@@ -154,6 +159,20 @@ void write_csv(const std::filesystem::path& path, const json& statements) {
   write_table(path, places, statements);
 }
 
+std::string results_line(const round_heading& heading, const std::vector<judged>& all) {
+  statement_figures total;
+  for (const judged& each : all) {
+    total.compared += each.figures->compared;
+    total.different += each.figures->different;
+    total.reordered += each.figures->reordered;
+    total.not_comparable += each.figures->not_comparable;
+  }
+  if (!heading.hashed)
+    return "results: not compared, since the round had no --hash\n";
+  return fmt::format("results: {} compared, {} different, {} in another order; {} not comparable\n",
+                     total.compared, total.different, total.reordered, total.not_comparable);
+}
+
 exit_status report(const invocation& call, review& opened) {
   const review_options& options = *opened.options;
   replay_round found = opened.store->load(opened.labels.back());
@@ -179,12 +198,10 @@ exit_status report(const invocation& call, review& opened) {
     parts.push_back(fmt::format("{} {}", count, in_words(to_string(verdict))));
   }
   std::string text = add_lists(result, all, opened);
-  text += add_groups(result, all, opened.shown());
-  text += fmt::format("round {}{}: {}{}{}{}\n", found.heading.label,
-                      found.heading.is_complete ? "" : ", incomplete",
-                      count_of(std::ssize(all), "SQL id"), parts.empty() ? "" : ": ",
-                      fmt::join(parts, ", "),
-                      found.heading.hashed ? "" : "; results were not compared");
+  text += add_groups(result, all, opened.shown()) + results_line(found.heading, all);
+  text += fmt::format(
+      "round {}{}: {}{}{}\n", found.heading.label, found.heading.is_complete ? "" : ", incomplete",
+      count_of(std::ssize(all), "SQL id"), parts.empty() ? "" : ": ", fmt::join(parts, ", "));
   result["statements"] = std::move(statements);
   opened.publish(call, std::move(result), "reportView", text);
 
@@ -195,7 +212,9 @@ exit_status report(const invocation& call, review& opened) {
     return each.verdict == sql_verdict::ok &&
            (!each.figures->tables.empty() || !counts.contains(sql_verdict::failing));
   });
-  return found.heading.is_complete && shows_much ? exit_status::done : exit_status::failed;
+  return found.heading.is_complete && shows_much && !counts.contains(sql_verdict::unchecked)
+             ? exit_status::done
+             : exit_status::failed;
 }
 
 } // namespace

@@ -26,14 +26,15 @@ review::review(const invocation& call, const review_options& given) : options{&g
   if (!job.passed())
     return;
   job.attempt({}, [&] {
+    check_replaceable(given.csv, "sql_id");
+    check_replaceable(given.html, "<!doctype html>");
     store.emplace(job.plan->state_dir);
     labels = given.rounds.empty() ? store->list() : given.rounds;
     if (labels.empty())
       throw failure{{job.plan->state_dir.string(), "the job has no round of a replay yet",
                      "there is nothing to report", "make one with `penstock replay run`"}};
-    if (const auto& file = given.owners.empty() ? job.plan->replay.owners : given.owners;
-        !file.empty())
-      owners = owner_list{file};
+    if (!owners_file().empty())
+      owners = owner_list{owners_file()};
     if (!given.owner.empty() && !owners.has_owner(given.owner))
       throw failure{
           {.what = fmt::format("--owner {} is in no file of owners", given.owner),
@@ -42,12 +43,22 @@ review::review(const invocation& call, const review_options& given) : options{&g
   });
 }
 
+std::filesystem::path review::owners_file() const {
+  return options->owners.empty() ? job.plan->replay.owners : options->owners;
+}
+
 bool review::is_wanted(const table_group& group) const {
   return options->owner.empty() || equal_ignoring_case(group.owner, options->owner);
 }
 
 void review::publish(const invocation& call, json result, const char* view,
-                     const std::string& text) const {
+                     const std::string& text) {
+  const auto has_owner = [](const json& each) { return each.at("owner") != ""; };
+  if (const auto file = owners_file();
+      !file.empty() && std::ranges::none_of(result.at("statements"), has_owner))
+    job.problems.push_back({file.string(), "no row matches a table of any statement",
+                            "no statement has an owner", "correct its `table` column",
+                            severity::warning});
   result["job"] = job.plan->name;
   result["threshold_percent"] = options->limit.threshold_percent;
   result["floor_ms"] = options->limit.floor_ms;
@@ -91,6 +102,13 @@ void write_table(const std::filesystem::path& path, const std::vector<std::strin
   }
   file.write(text);
   file.finish();
+}
+
+void check_replaceable(const std::filesystem::path& file, std::string_view start) {
+  if (std::filesystem::is_regular_file(file) &&
+      !input_file{file}.next_line().value_or(start).starts_with(start))
+    throw failure{{file.string(), "the file exists, and is not what this option writes",
+                   "it is left as it is", "name another, or remove it"}};
 }
 
 std::string spell_time(std::int64_t time_us) {

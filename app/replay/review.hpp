@@ -16,12 +16,13 @@ struct review {
   /// Leaves its problems in `job`.
   review(const invocation& call, const review_options& given);
 
+  /// Empty for none.
+  [[nodiscard]] std::filesystem::path owners_file() const;
   [[nodiscard]] bool is_wanted(const table_group& group) const;
   /// How many a terminal shows of each list.
   [[nodiscard]] std::size_t shown() const { return options->top.value_or(10); }
   /// Writes the page, if one is asked for, and prints the result. Throws `failure`.
-  void publish(const invocation& call, json result, const char* view,
-               const std::string& text) const;
+  void publish(const invocation& call, json result, const char* view, const std::string& text);
 
   const review_options* options;
   preflight job;
@@ -39,6 +40,10 @@ struct review {
 /// `new_side/runs`. Throws `failure`.
 void write_table(const std::filesystem::path& path, const std::vector<std::string>& places,
                  const json& entries);
+
+/// Throws `failure` if the file exists, and does not start as this kind of output does: a slip
+/// must not replace a log, a capture or the owners.
+void check_replaceable(const std::filesystem::path& file, std::string_view start);
 
 /// One file that needs no other. `view` names the function of web/replay.js that draws it.
 [[nodiscard]] std::string replay_page(const json& result, std::string_view view);

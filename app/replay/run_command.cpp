@@ -1,6 +1,7 @@
 #include "app/attendant.hpp"
 #include "app/child_process.hpp"
 #include "app/replay/review.hpp"
+#include "core/text.hpp"
 #include "replay/round_player.hpp"
 
 #include <absl/time/clock.h>
@@ -46,6 +47,36 @@ void warn_of_pace(const side_record& side, sync_side which, std::vector<diagnost
          .level = severity::warning});
 }
 
+/// A wrong database or a missing right fails everything alike.
+void warn_of_errors(const replay_round& made, sync_side which, std::vector<diagnostic>& problems) {
+  std::map<std::string, std::int64_t> by_message;
+  for (const statement_figures& each : made.statements)
+    if (const side_figures& own = which == sync_side::old_side ? each.old_side : each.new_side;
+        own.errors > 0)
+      ++by_message[own.failed.detail];
+  const auto most =
+      std::ranges::max_element(by_message, {}, [](const auto& each) { return each.second; });
+  if (most != by_message.end() && most->second > 1)
+    problems.push_back({.what = fmt::format("on the {} side, {} SQL ids have the same error: {}",
+                                            to_string(which), most->second, most->first),
+                        .effect = "the round may show little else",
+                        .fix = "check the user's rights, --database of `replay parse`, and "
+                               "`databases` under [replay]",
+                        .level = severity::warning});
+}
+
+void warn_of_shard_column(const replay_round& made, const std::string& column,
+                          std::vector<diagnostic>& problems) {
+  const auto names_it = [name = ascii_lower(column)](const statement_figures& each) {
+    return each.text.find(name) != std::string::npos;
+  };
+  if (!column.empty() && std::ranges::none_of(made.statements, names_it))
+    problems.push_back({.what = fmt::format("no statement names the shard column {}", column),
+                        .effect = "no result of a merged table is compared",
+                        .fix = "correct `shard_column` under [replay]",
+                        .level = severity::warning});
+}
+
 std::string summary(const invocation& call, const replay_round& made) {
   text_rows rows{
       {"SIDE", "SERVERS", "SENT", "ERRORS", "TIME-OUTS", "SECONDS", "SERVER BEHIND", "SKIPPED"}};
@@ -84,7 +115,7 @@ std::string summary(const invocation& call, const replay_round& made) {
 exit_status replay_run_command(const invocation& call, const round_terms& terms,
                                std::string label) {
   if (label.empty())
-    label = absl::FormatTime("%Y%m%dT%H%M%SZ", absl::Now(), absl::UTCTimeZone());
+    label = absl::FormatTime("%Y%m%dT%H%M%E3SZ", absl::Now(), absl::UTCTimeZone());
   allow_all_sockets();
   attendant minder;
   preflight job{call};
@@ -122,6 +153,9 @@ exit_status replay_run_command(const invocation& call, const round_terms& terms,
 
   warn_of_pace(made->heading.old_side, sync_side::old_side, job.problems);
   warn_of_pace(made->heading.new_side, sync_side::new_side, job.problems);
+  for (const sync_side side : {sync_side::old_side, sync_side::new_side})
+    warn_of_errors(*made, side, job.problems);
+  warn_of_shard_column(*made, settings.shard_column, job.problems);
   print_problems(job.problems);
   const bool is_saved = std::filesystem::exists(rounds.file_of(label));
   print_result(call,

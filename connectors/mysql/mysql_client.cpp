@@ -129,7 +129,7 @@ std::vector<row> mysql_client::require(std::string_view sql) {
     throw failure{
         {address_.location,
          fmt::format("server {} says: {} (error {})", address_.name, answer.message, answer.code),
-         "the work stops here", "correct that on the server, or grant the right"}};
+         "the work stops here", "correct the name, or grant the right"}};
   return rows;
 }
 

@@ -33,10 +33,12 @@ TEST_CASE("a report's page filters its statements, and their text stays text, as
   replay_trial job;
   play_rounds(job);
   const std::string file = job.folder.path() / "report";
-  CHECK(job.command("replay report",
-                    {"--round", "monday", "--html", file + ".html", "--csv", file + ".csv"})
+  CHECK(job.command("replay report", {"--round", "monday", "--floor-ms", "100000", "--html",
+                                      file + ".html", "--csv", file + ".csv"})
             .status == 1);
   CHECK_THAT(read_file(file + ".csv"), mentions(",incompatible,people,'=accounts,"));
+  CHECK_THAT(job.command("replay report", {"--csv", job.capture}).err,
+             mentions("it is left as it is"));
   CHECK(job.report({"--round", "monday", "--owner", "checkout"}).at("sql_ids") == 1);
 
   browser page;

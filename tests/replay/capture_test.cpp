@@ -84,7 +84,7 @@ TEST_CASE("a capture that a spreadsheet has changed is refused, with the place a
           {",1\n", ",2\n", "not of format 1"},
           {"\"\"é", "\"é", "quote"},
           {"\xEF\xBB\xBF", "\xFF\xFE", "UTF-16"},
-          {"sql_id", "id", "heading `sql_id`"},
+          {"encoding", "other", "give a capture"},
       }));
   CHECK_THROWS_WITH(read_capture(absl::StrReplaceAll(capture_of(usual), {{before, after}})),
                     mentions(cause));
@@ -98,7 +98,10 @@ table_group group_in(const std::string& text, const std::vector<std::string>& ta
 
 TEST_CASE("a statement belongs to the owner of its first listed table") {
   const std::string text = GENERATE(
+      as<std::string>{},
       "table,group,owner\nold.*,archive,ops\norders_*,orders,checkout\nshop.users,,accounts\n",
+      "Owners\rtable,group,owner\rold.*,archive,ops\rorders_*,orders,checkout\rshop.users,,"
+      "accounts",
       "\xEF\xBB\xBFOwners;;\r\n\r\nOwner;Table ;GROUP\r\nops;old.*;archive\r\n\"checkout\"; "
       "ORDERS_* ;orders\r\n;;\r\naccounts;shop.users");
   CHECK(group_in(text, {"other", "Orders_7", "users"}) == table_group{"orders", "checkout"});

@@ -56,7 +56,8 @@ TEST_CASE("classify answers from an empty copy, and leaves the real tables as th
     return std::to_string(end.status) + " " + result.value("answer", end.err);
   };
   CHECK(answer("ALTER TABLE t ADD m INT;") == "0 online");
-  CHECK(answer("ALTER TABLE " + side.name() + ".t RENAME TO " + side.name() + ".u") == "0 online");
+  CHECK(answer("ALTER TABLE " + side.name() + ".t RENAME TO " + side.name() + ".u") ==
+        (name == "old" ? "0 online" : "1 offline"));
   CHECK(answer("DROP INDEX n ON t") == "0 online");
   // By the table's id, the first would be offline, and the second online.
   CHECK(answer("ALTER TABLE t FORCE") == "0 online");
@@ -72,10 +73,11 @@ TEST_CASE("classify answers from an empty copy, and leaves the real tables as th
   CHECK(answer("ALTER TABLE t DROP absent") == "3 unknown");
   CHECK_THAT(answer("ALTER TABLE absent ADD m INT"), mentions("2 ") && mentions("1146"));
   // From 11.2, MariaDB copies a table while it takes writes.
-  if (name == "old") {
-    CHECK(answer("ALTER TABLE t MODIFY n BIGINT") == "1 offline");
-    CHECK(answer("ALTER TABLE t ADD FOREIGN KEY (n) REFERENCES parent (id)") == "1 offline");
+  if (name == "old" || side.run("SELECT VERSION()").at(0).starts_with("10.")) {
     CHECK(answer("ALTER TABLE parent PARTITION BY HASH (id) PARTITIONS 4") == "1 offline");
+    CHECK(answer("ALTER TABLE t MODIFY n BIGINT") == "1 offline");
+
+    CHECK(answer("ALTER TABLE t ADD FOREIGN KEY (n) REFERENCES parent (id)") == "1 offline");
   }
   CHECK(state() == before);
   CHECK(side.run("SHOW DATABASES LIKE '\\_penstock\\_probe%'") == probes);

@@ -57,6 +57,7 @@ TEST_CASE("failures stay out of the times, and time-outs apart from incompatibil
 TEST_CASE("only an error that the old side did not have is an incompatibility") {
   const bool is_new_first = GENERATE(false, true);
   CHECK(judge(figures_from({{{error}, {error}}}, is_new_first), {}) == sql_verdict::failing);
+  CHECK(judge(figures_from({{{error}, took(1)}}, is_new_first), {}) == sql_verdict::unchecked);
   const statement_figures found =
       figures_from({{{error}, {error}}, {took(1), {error}}, {{error}, took(1)}}, is_new_first);
   CHECK(found.incompatible == 1);

@@ -13,9 +13,9 @@ const tones = new Map([
 
 /** @param {string} name */
 const inWords = (name) => name.replaceAll("_", " ");
-/** @param {string} name */
-const mark = (name) =>
-  h("span", { className: `badge ${tones.get(name) ?? "faint"}` }, inWords(name));
+/** @type {(name: string, before?: string) => Node} */
+const mark = (name, before = "") =>
+  h("span", { className: `badge ${tones.get(name) ?? "faint"}` }, before + inWords(name));
 
 /** @param {number | null} microseconds */
 function time(microseconds) {
@@ -96,7 +96,8 @@ function listing(entries, lists, draw) {
     fill(shown);
     extend();
   };
-  for (const control of [list.select, owner.select, group.select, search]) control.oninput = filter;
+  for (const { select } of [list, owner, group]) select.onchange = filter;
+  search.oninput = filter;
   filter();
   return card(
     "Statements",
@@ -157,11 +158,7 @@ function roundTable(rounds) {
 function overview(title, review, counts, rounds) {
   return card(
     `${review.job}: ${title}`,
-    row(
-      ...Object.entries(counts).map(([name, figure]) =>
-        h("span", {}, `${count(figure)} `, mark(name)),
-      ),
-    ),
+    row(...Object.entries(counts).map(([name, figure]) => mark(name, `${count(figure)} `))),
     faint(
       `Slower means by more than ${review.threshold_percent}% and at least ${review.floor_ms} ms, in the mean.`,
     ),
@@ -222,6 +219,15 @@ function evidence(entry) {
   ];
 }
 
+/** @param {Judged} entry */
+function gist({ verdict, old_side: before, new_side: after, added_us: added, different }) {
+  const runs = countOf(after.runs, "run");
+  if (verdict === "not_run") return `${count(after.skipped)} skipped`;
+  if (verdict === "different") return `in ${count(different)} of ${runs}`;
+  if (verdict === "slower" || verdict === "ok") return `${runs}, adding ${time(added)}`;
+  return `${runs}: ${(verdict === "unchecked" ? before : after).failed.detail.slice(0, 120)}`;
+}
+
 /** @param {RoundReport} report */
 export function reportView(report) {
   const known = new Map(report.statements.map((entry) => [entry.sql_id, entry]));
@@ -247,10 +253,7 @@ export function reportView(report) {
       table(["Group", "Owner", "SQL ids", "Regressions", "Time added"], groups),
     ),
     listing(report.statements, lists, (entry) => [
-      [
-        mark(entry.verdict),
-        h("span", {}, ` ${countOf(entry.new_side.runs, "run")}, adding ${time(entry.added_us)}`),
-      ],
+      [mark(entry.verdict), h("span", {}, ` ${gist(entry)}`)],
       () => evidence(entry),
     ]),
   ];
@@ -319,17 +322,20 @@ export function trendView(trends) {
     card(
       "Owners",
       table(
-        ["Owner", ...names.map(inWords)],
+        ["Owner", "still to fix", ...names.map(inWords)],
         trends.owners.map((each) => [
           each.owner || "(nobody)",
+          count(each.unsettled),
           ...names.map((name) => count(each.standings[name])),
         ]),
       ),
-      faint("Each chart has the new side's mean by round, and the old side's dotted."),
       statements.length < trends.sql_ids &&
         faint(
           `Below are the ${count(statements.length)} most pressing of ${count(trends.sql_ids)}; replay compare --html has all.`,
         ),
+    ),
+    faint(
+      `Each chart has the new side's mean from zero, for the rounds ${rounds[0].label} to ${rounds[rounds.length - 1].label}, and the old side's dotted. A green dot is ok, an amber one slower, and a red one another fault. Open a statement for its figures.`,
     ),
     listing(statements, lists, (entry) => [
       [

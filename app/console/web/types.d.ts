@@ -263,6 +263,6 @@ interface Trend extends Listed {
 interface Trends extends Review {
   rounds: RoundHeading[];
   standings: Record<string, number>;
-  owners: { owner: string; standings: Record<string, number> }[];
+  owners: { owner: string; unsettled: number; standings: Record<string, number> }[];
   statements: Trend[];
 }
