@@ -42,7 +42,7 @@ void capture_writer::write(const logged_statement& given, const template_census:
   append_csv_row(rows_,
                  {std::to_string(++count_), given.time_us ? clock_.spell(*given.time_us) : "",
                   given.shard, given.session, given.database, its.facts.kind, its.facts.sql_id,
-                  is_text(its.tables) ? its.tables : std::string_view{},
+                  encoded.empty() ? its.tables : std::string_view{},
                   encoded.empty() ? given.sql : encoded, encoded.empty() ? "text" : "base64",
                   check_of(given), format_version});
   if (rows_.size() >= flush_bytes) {

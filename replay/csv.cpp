@@ -2,6 +2,7 @@
 
 #include "core/diagnostic.hpp"
 #include "core/text.hpp"
+#include "replay/letters.hpp"
 
 #include <absl/strings/ascii.h>
 #include <csv.h>
@@ -14,6 +15,9 @@ namespace penstock {
 namespace {
 
 constexpr int most_title_lines = 50;
+constexpr letters formula_starts{"=+-@\t\r'"};
+/// Semicolons and tabs too, since a spreadsheet may part the cells at those.
+constexpr letters needing_quotes{",;\t\r\n\""};
 
 void free_parser(csv_parser* parser) {
   csv_free(parser);
@@ -26,7 +30,7 @@ bool is_heading(const std::string& cell, std::string_view heading) {
 }
 
 bool needs_guard(std::string_view cell) {
-  return cell.find_first_of("=+-@\t\r'") == 0;
+  return formula_starts.is_at(cell, 0);
 }
 
 } // namespace
@@ -132,10 +136,7 @@ void append_csv_cell(std::string& out, std::string_view cell) {
   std::string guarded;
   if (needs_guard(cell))
     cell = guarded.assign("'").append(cell);
-  const auto is_plain = [](char letter) {
-    return letter > ' ' && letter != ',' && letter != ';' && letter != '"';
-  };
-  if (std::ranges::all_of(cell, is_plain)) {
+  if (!needing_quotes.occur_in(cell) && !cell.starts_with(' ') && !cell.ends_with(' ')) {
     out += cell;
   } else {
     const std::size_t start = out.size();

@@ -1,6 +1,7 @@
 #include "replay/log_clock.hpp"
 
 #include "core/text.hpp"
+#include "replay/letters.hpp"
 
 #include <absl/strings/ascii.h>
 #include <absl/time/time.h>
@@ -12,7 +13,6 @@ namespace {
 constexpr std::int64_t million = 1'000'000;
 /// The end of the year 9999.
 constexpr std::int64_t last_second = 253'402'300'799;
-constexpr std::string_view digits = "0123456789";
 
 std::int64_t microseconds_of(std::string_view fraction) {
   std::int64_t total = 0;
@@ -25,7 +25,7 @@ std::int64_t microseconds_of(std::string_view fraction) {
 
 std::optional<std::int64_t> log_clock::read(std::string_view text) {
   const std::size_t point = std::min(text.find('.'), text.size());
-  const std::size_t end = std::min(text.find_first_not_of(digits, point + 1), text.size());
+  const std::size_t end = digits.past(text, point + 1);
   const std::string_view whole = text.substr(0, point);
   const std::string_view zone = text.substr(end);
   if (read_text_.size() != whole.size() + zone.size() || !read_text_.starts_with(whole) ||
@@ -39,9 +39,9 @@ std::optional<std::int64_t> log_clock::read(std::string_view text) {
 
 std::optional<std::int64_t> log_clock::read_second(std::string text) const {
   absl::RemoveExtraAsciiWhitespace(&text);
-  if (text.find_first_not_of(digits) == 6 && text[6] == ' ')
+  if (digits.past(text) == 6 && text[6] == ' ')
     text = fmt::format("20{}-{}-{}", text.substr(0, 2), text.substr(2, 2), text.substr(4));
-  if (text.find_first_not_of(digits) != 4 || text.size() < 18)
+  if (digits.past(text) != 4 || text.size() < 18)
     return std::nullopt;
   text[10] = text[10] == ' ' ? 'T' : text[10];
   absl::TimeZone zone;
@@ -58,14 +58,14 @@ std::optional<std::int64_t> log_clock::read_seconds(std::string_view text) {
   const std::size_t point = std::min(text.find('.'), text.size());
   const auto seconds = parse_number<std::uint32_t>(text.substr(0, point));
   const std::string_view fraction = text.substr(std::min(point + 1, text.size()));
-  if (!seconds || fraction.find_first_not_of(digits) != std::string_view::npos)
+  if (!seconds || digits.past(fraction) != fraction.size())
     return std::nullopt;
   return (*seconds * million) + microseconds_of(fraction);
 }
 
 std::optional<std::int64_t> log_clock::read_epoch(std::string_view text) {
   // From 2001 to 2286, the number of digits tells the unit.
-  const std::size_t length = std::min(text.find_first_not_of(digits), text.size());
+  const std::size_t length = digits.past(text);
   if (length == 10)
     return read_seconds(text);
   if (length != text.size() || (length != 13 && length != 16))

@@ -1,6 +1,7 @@
 #include "replay/log_lines.hpp"
 
 #include "core/text.hpp"
+#include "replay/letters.hpp"
 
 #include <algorithm>
 #include <array>
@@ -8,8 +9,9 @@
 namespace penstock {
 namespace {
 
-constexpr std::string_view blanks = " \t\r";
-constexpr std::string_view digits = "0123456789";
+constexpr letters blanks{" \t\r"};
+constexpr letters spaces{" "};
+constexpr letters clock_letters{"0123456789:"};
 
 // The most frequent come first, and none comes after one that starts it.
 constexpr auto commands = std::to_array<std::string_view>({"Query",
@@ -49,12 +51,16 @@ constexpr auto commands = std::to_array<std::string_view>({"Query",
                                                            "Error"});
 
 std::string_view after_blanks(std::string_view text) {
-  return text.substr(std::min(text.find_first_not_of(blanks), text.size()));
+  return text.substr(blanks.past(text));
+}
+
+std::string_view before_blank(std::string_view text) {
+  return {text.begin(), std::ranges::find_if(text, [](char each) { return blanks.has(each); })};
 }
 
 /// Takes the text up to the first letter that is not one of these.
-std::string_view take(std::string_view& text, std::string_view letters) {
-  const std::string_view taken = text.substr(0, text.find_first_not_of(letters));
+std::string_view take(std::string_view& text, const letters& wanted) {
+  const std::string_view taken = text.substr(0, wanted.past(text));
   text.remove_prefix(taken.size());
   return taken;
 }
@@ -64,8 +70,8 @@ std::string_view leading_time(std::string_view line) {
   std::string_view rest = line;
   const std::size_t first = take(rest, digits).size();
   if (first == 4 && line.size() > 20 && line[10] == 'T')
-    return line.substr(0, line.find_first_of(blanks, 19));
-  if (first != 6 || take(rest, " ").empty() || take(rest, "0123456789:").size() < 7)
+    return before_blank(line);
+  if (first != 6 || take(rest, spaces).empty() || take(rest, clock_letters).size() < 7)
     return {};
   return line.substr(0, line.size() - rest.size());
 }
@@ -74,7 +80,9 @@ std::string_view leading_time(std::string_view line) {
 
 std::string_view trimmed(std::string_view text) {
   text = after_blanks(text);
-  return text.substr(0, text.find_last_not_of(blanks) + 1);
+  while (!text.empty() && blanks.has(text.back()))
+    text.remove_suffix(1);
+  return text;
 }
 
 bool is_log_banner(std::string_view line) {
@@ -87,12 +95,12 @@ bool is_log_banner(std::string_view line) {
 std::optional<general_heading> read_general_heading(std::string_view line) {
   general_heading heading{.time = leading_time(line)};
   std::string_view rest = line.substr(heading.time.size());
-  const std::string_view gap = take(rest, " \t");
+  const std::string_view gap = take(rest, blanks);
   if (gap.empty())
     return std::nullopt;
   heading.lacks_tabs = gap.find('\t') == std::string_view::npos;
   const auto thread = parse_number<std::uint64_t>(take(rest, digits));
-  if (!thread || take(rest, " ").size() != 1)
+  if (!thread || take(rest, spaces).size() != 1)
     return std::nullopt;
   for (const std::string_view command : commands) {
     if (!rest.starts_with(command))
@@ -128,7 +136,7 @@ std::optional<std::string_view> slow_field(std::string_view line, std::string_vi
   if (found == std::string_view::npos)
     return std::nullopt;
   line = after_blanks(line.substr(found + label.size()));
-  line = line.substr(0, line.find_first_of(blanks));
+  line = before_blank(line);
   return line.ends_with(':') ? "" : line; // That is the next label.
 }
 

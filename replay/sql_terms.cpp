@@ -2,31 +2,28 @@
 
 #include "core/sql_lexer.hpp"
 #include "core/sql_words.hpp"
+#include "replay/letters.hpp"
 
 namespace penstock {
 namespace {
 
-constexpr std::string_view digits = "0123456789";
-
-std::size_t past(std::string_view letters, std::string_view text, std::size_t from) {
-  return std::min(text.find_first_not_of(letters, from), text.size());
-}
+constexpr letters hex_digits{"0123456789abcdefABCDEF"};
+constexpr letters signs{"+-"};
+constexpr letters exponents{"eE"};
+constexpr letters operators{"<>=!:|&"};
 
 /// Zero unless the text starts with a number. A name may start with digits too.
 std::size_t number_length(std::string_view text) {
-  const auto is_at = [&](std::size_t place, std::string_view letters) {
-    return place < text.size() && letters.find(text[place]) != std::string_view::npos;
-  };
-  std::size_t end = past(digits, text, 0);
-  if ((text.starts_with("0x") || text.starts_with("0b")) && is_at(2, "0123456789abcdefABCDEF")) {
-    end = past("0123456789abcdefABCDEF", text, 2);
+  std::size_t end = digits.past(text);
+  if ((text.starts_with("0x") || text.starts_with("0b")) && hex_digits.is_at(text, 2)) {
+    end = hex_digits.past(text, 2);
   } else {
-    const bool has_point = is_at(end, ".") && (end > 0 || is_at(1, digits));
+    const bool has_point = text.substr(end).starts_with('.') && (end > 0 || digits.is_at(text, 1));
     if (has_point)
-      end = past(digits, text, end + 1);
-    const std::size_t power = end + (is_at(end + 1, "+-") ? 2 : 1);
-    if (end > 0 && is_at(end, "eE") && is_at(power, digits))
-      return past(digits, text, power);
+      end = digits.past(text, end + 1);
+    const std::size_t power = end + (signs.is_at(text, end + 1) ? 2 : 1);
+    if (end > 0 && exponents.is_at(text, end) && digits.is_at(text, power))
+      return digits.past(text, power);
     if (has_point)
       return end;
   }
@@ -40,10 +37,6 @@ bool expects_value(const sql_term& before) {
   return before.is_any({"select", "where", "having", "on", "and", "or", "xor", "not", "between",
                         "like", "case", "when", "then", "else", "interval", "default", "div",
                         "mod"});
-}
-
-bool is_comparing(char letter) {
-  return std::string_view{"<>=!:|&"}.find(letter) != std::string_view::npos;
 }
 
 } // namespace
@@ -67,7 +60,7 @@ void sql_terms::read(std::string_view sql) {
 
     const bool is_qualified =
         touches(text) && (text == "." ? from_end(1).is_identifier() : from_end(1).is("."));
-    const bool may_be_number = text == "." || (text.front() >= '0' && text.front() <= '9');
+    const bool may_be_number = text == "." || digits.has(text.front());
     const std::string_view rest{text.begin(), sql.end()};
     if (const std::size_t length = may_be_number && !is_qualified ? number_length(rest) : 0) {
       lexer.skip(length - std::min(length, text.size()));
@@ -120,7 +113,7 @@ void sql_terms::add_symbol(std::string_view text) {
     has_placeholders_ = true;
     add_literal(text, 0);
   } else if (before.sort == sql_term::kind::symbol && touches(text) &&
-             ((is_comparing(before.text.back()) && is_comparing(text.front())) ||
+             ((operators.has(before.text.back()) && operators.has(text.front())) ||
               (before.is("-") && text == ">"))) {
     terms_.back().text = {before.text.begin(), text.end()};
   } else {

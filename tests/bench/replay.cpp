@@ -45,7 +45,7 @@ void write_log(const std::filesystem::path& path, bool is_slow, int count) {
   for (int at = 0; at < count; ++at) {
     const std::string time = fmt::format("2026-04-02T09:{:02}:{:02}.{:06}Z", at / 600'000,
                                          at / 10'000 % 60, at % 10'000 * 100);
-    const int thread = at / 2000; // Sessions come and go.
+    const int thread = 1 + (at / 2000); // Sessions come and go.
     const std::string sql = draw_statement(random, at % 20);
     if (is_slow)
       log << fmt::format("# Time: {}\n# User@Host: app[app] @  [10.0.0.1]  Id: {:5}\n# Query_time: "
