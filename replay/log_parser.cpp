@@ -163,20 +163,23 @@ bool log_parser::take_slow(std::string_view line, std::string_view bare) {
 
 void log_parser::read_slow_comment(std::string_view line) {
   if (line.starts_with("# Time: ")) {
-    const std::string_view text = trimmed(line.substr(8, line.find('#', 1) - 8));
+    const std::size_t end = std::min(line.find('#', 1), line.size());
+    const std::string_view text = trimmed(line.substr(8, end - 8));
     const auto time = clock_.read(text);
     has_exact_time_ = time && text.find('.') != std::string_view::npos;
     growing_.time_us = last_time_us_ = time ? time : last_time_us_;
+  } else if (line.starts_with("# Query_time: ")) {
+    // The entry's own time is that of its end.
+    const auto duration = log_clock::read_seconds(slow_field(line, "Query_time: ").value_or(""));
+    if (!std::exchange(has_duration_, true) && duration && growing_.time_us)
+      growing_.time_us = std::max<std::int64_t>(*growing_.time_us - *duration, 0);
+  } else {
+    const auto thread = slow_field(line, line.starts_with("# User") ? "Id: " : "Thread_id: ");
+    if (thread && parse_number<std::uint64_t>(*thread))
+      growing_.session.assign("s").append(*thread);
+    if (const auto database = slow_field(line, "Schema:"))
+      slow_database_ = *database;
   }
-  for (const char* label : {" Id: ", "# Thread_id: "})
-    if (const auto thread = parse_number<std::uint64_t>(slow_field(line, label).value_or("")))
-      growing_.session = fmt::format("s{}", *thread);
-  if (const auto database = slow_field(line, " Schema:"))
-    slow_database_ = *database;
-  // The entry's own time is that of its end.
-  const auto duration = log_clock::read_seconds(slow_field(line, "# Query_time: ").value_or(""));
-  if (duration && !std::exchange(has_duration_, true) && growing_.time_us)
-    growing_.time_us = std::max<std::int64_t>(*growing_.time_us - *duration, 0);
 }
 
 /// Returns false for the statement's own first line.
