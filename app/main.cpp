@@ -174,8 +174,8 @@ private:
         ->excludes(grants);
   }
 
-  CLI::Option* add_tables(CLI::App& command, std::vector<std::string>& patterns,
-                          const std::string& names = "--tables") {
+  static CLI::Option* add_tables(CLI::App& command, std::vector<std::string>& patterns,
+                                 const std::string& names = "--tables") {
     return command.add_option(names, patterns, "Only these tables of the target")
         ->check(not_empty)
         ->delimiter(',')

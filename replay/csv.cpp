@@ -86,7 +86,8 @@ bool csv_reader::parse(std::optional<std::string_view> line) {
   };
   if (!line)
     return csv_fini(parser_.get(), end_cell, end_row, this) == 0;
-  if ((open_bytes_ += line->size()) > 2 * max_statement_bytes)
+  open_bytes_ += line->size();
+  if (open_bytes_ > 2 * max_statement_bytes)
     file_.refuse("a row is longer than any statement may be",
                  "look for a quote that is not closed");
   return csv_parse(parser_.get(), line->data(), line->size(), end_cell, end_row, this) ==

@@ -30,9 +30,11 @@ void latency_histogram::add(std::int64_t time_us) {
 
 std::int64_t latency_histogram::percentile(std::int64_t percent) const {
   std::int64_t seen = 0;
-  for (const auto& [top, count] : buckets_)
-    if ((seen += count) * 100 >= count_ * percent)
+  for (const auto& [top, count] : buckets_) {
+    seen += count;
+    if (seen * 100 >= count_ * percent)
       return std::min(top, max_us_);
+  }
   return 0;
 }
 

@@ -58,12 +58,12 @@ std::vector<const sql_trend*> trend_chain::ranked() const {
   all.reserve(trends_.size());
   for (const auto& [id, trend] : trends_)
     all.push_back(&trend);
-  std::ranges::stable_sort(all, {}, [](const sql_trend* each) {
+  std::ranges::sort(all, {}, [](const sql_trend* each) {
     // What was never run, and never had a fault, presses nobody.
     const bool is_idle = each->standing == sql_standing::not_seen && each->unsettled.empty();
     return std::tuple{is_idle, each->standing,
                       each->unsettled.empty() ? sql_verdict::ok : *each->unsettled.begin(),
-                      -each->added_us};
+                      -each->added_us, std::string_view{each->sql_id}};
   });
   return all;
 }

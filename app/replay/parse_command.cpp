@@ -76,7 +76,8 @@ void write_capture(const parse_options& options, parse_summary& summary,
   check_replaceable(options.out, "number");
   traffic logs{terms};
   capture_writer capture{options.out};
-  for (; logged_statement* each = logs.next(); ++summary.statements) {
+  while (logged_statement* each = logs.next()) {
+    ++summary.statements;
     if (each->database.empty())
       each->database = options.database;
     const template_census::entry& its = summary.census.count(each->sql);
@@ -114,7 +115,9 @@ using counts_by_name = std::vector<std::pair<std::string, std::int64_t>>;
 
 counts_by_name most_first(const std::map<std::string, std::int64_t>& counts) {
   counts_by_name all(counts.begin(), counts.end());
-  std::ranges::stable_sort(all, std::greater{}, &counts_by_name::value_type::second);
+  std::ranges::sort(all, {}, [](const auto& each) {
+    return std::pair{-each.second, std::string_view{each.first}};
+  });
   return all;
 }
 

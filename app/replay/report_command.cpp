@@ -22,7 +22,7 @@ std::vector<const judged*> list_of(sql_verdict regression, const std::vector<jud
   for (const judged& each : all)
     if (weight(&each) > 0)
       found.push_back(&each);
-  std::ranges::stable_sort(found, std::greater{}, weight);
+  std::ranges::sort(found, {}, [&](const judged* each) { return std::pair{-weight(each), each}; });
   return found;
 }
 
@@ -117,8 +117,8 @@ std::string add_groups(json& result, const std::vector<judged>& all, std::size_t
            own.added_us + added_us(*each.figures), own.sql_ids + 1};
   }
   std::vector<std::pair<table_group, totals>> ranked(by_group.begin(), by_group.end());
-  std::ranges::stable_sort(ranked, std::greater{}, [](const auto& each) {
-    return std::pair{each.second.regressions, each.second.added_us};
+  std::ranges::sort(ranked, {}, [](const auto& each) {
+    return std::tuple{-each.second.regressions, -each.second.added_us, each.first};
   });
   text_rows rows{{"TABLE GROUP", "OWNER", "SQL IDS", "REGRESSIONS", "ADDED"}};
   result["groups"] = json::array();

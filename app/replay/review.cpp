@@ -53,7 +53,9 @@ bool review::is_wanted(const table_group& group) const {
 
 void review::publish(const invocation& call, json result, const char* view,
                      const std::string& text) {
-  const auto has_owner = [](const json& each) { return each.at("owner") != ""; };
+  const auto has_owner = [](const json& each) {
+    return !each.at("owner").get<std::string>().empty();
+  };
   if (const auto file = owners_file();
       !file.empty() && std::ranges::none_of(result.at("statements"), has_owner))
     job.problems.push_back({file.string(), "no row matches a table of any statement",

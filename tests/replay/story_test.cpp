@@ -17,8 +17,8 @@ const std::string changed = "select body from notes where id = ?";
 
 const lines awkward{"SELECT body\n  FROM notes -- it's a comment; with \"quotes\"\n WHERE id = 1",
                     "/* app:checkout */ select `body` from `notes` where id=2",
-                    "SELECT id FROM notes WHERE body IN ('a;b', 'it''s', 'c:\\\\', '# no comment', "
-                    "'日本語\n\t\t  5 Query\tDROP')",
+                    "SELECT id FROM notes WHERE body IN ('a;b', 'it''s', 'c:\\\\', '# no comment')",
+                    "SELECT id FROM notes WHERE body IN ('日本語\n\t\t  5 Query\tDROP')",
                     "SELECT id FROM notes WHERE body IN (_utf8mb4'x')",
                     "SELECT id FROM notes ORDER BY id LIMIT 1",
                     "SELECT id FROM notes ORDER BY id ASC LIMIT 1, 1",
@@ -84,6 +84,12 @@ json parse(const replay_trial& job, const std::filesystem::path& log) {
   return summary;
 }
 
+void require_explained(const digest_comparison& digest) {
+  const lines unexplained = digest.compare().unexplained;
+  CAPTURE(unexplained);
+  CHECK(unexplained.empty());
+}
+
 void fill(replay_trial& job) {
   sysbench(job.old_side, {"prepare"});
   job.old_side.run("CREATE TABLE notes (id INT PRIMARY KEY, body VARCHAR(40))");
@@ -117,7 +123,7 @@ TEST_CASE("planted faults head their lists, and the next round shows the index f
   CHECK(parse(job, log).at("statements") > 1000);
   digest_comparison digest;
   digest.read(log, "genlog");
-  CHECK(digest.compare().unexplained == lines{});
+  require_explained(digest);
 
   succeed(job, "schema create", {"--apply"});
   succeed(job, "copy");
@@ -199,7 +205,7 @@ TEST_CASE("Percona Toolkit's sample logs are grouped as pt-query-digest groups t
       if (each.path().extension() != ".gz") // It cannot read those.
         digest.read(each.path(), type);
   CHECK(digest.theirs.size() > 200);
-  CHECK(fmt::to_string(fmt::join(digest.compare().unexplained, "\n")) == std::string{});
+  require_explained(digest);
 }
 
 } // namespace
