@@ -36,6 +36,7 @@ const std::vector<cause> splits{
 /// Why one id has several classes. These work on fingerprints.
 const std::vector<cause> merges{
     {"a comment with quotes in it is still a comment", std::regex{R"(\? it's a comment; with \?)"}},
+    {"any string is one literal", std::regex{R"(\(\?, ?\?\?.*|\(_utf.*)"}},
     {"backticks do not count", std::regex{"`"}},
     {"spacing does not count", std::regex{R"([\s;])"}},
 
