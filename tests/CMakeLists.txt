@@ -65,9 +65,8 @@ target_compile_definitions(engines_tests PRIVATE PENSTOCK_ENGINES_DIR="${CMAKE_C
 penstock_tests(replay test_rig penstock_replay ZLIB::ZLIB)
 add_dependencies(replay_tests penstock)
 target_compile_definitions(replay_tests PRIVATE PENSTOCK_TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
-# It turns on a server's general log, which would have the other tests' statements too.
-add_test(NAME replay_story COMMAND replay_tests [story])
-set_tests_properties(replay_story PROPERTIES RUN_SERIAL ON)
+# It turns on the servers' logs, and its odd DDL would reach the other tests' producers.
+set_tests_properties(replay PROPERTIES RUN_SERIAL ON)
 
 file(GLOB benchmark CONFIGURE_DEPENDS bench/*.cpp)
 add_executable(benchmark ${benchmark})

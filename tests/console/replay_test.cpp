@@ -10,8 +10,9 @@ const std::string markup = "</script><img src=x onerror=document.title=1>";
 
 /// Two rounds. The first has a different result, an incompatibility, and a statement that is fine.
 void play_rounds(replay_trial& job) {
-  job.old_side.run("CREATE TABLE orders AS SELECT 1 AS id, 'old' AS state");
-  job.new_side.run("CREATE TABLE orders AS SELECT 1 AS id, 'new' AS state");
+  job.on_both("CREATE TABLE orders (id INT PRIMARY KEY, state CHAR(3))");
+  job.old_side.run("INSERT INTO orders VALUES (1, 'old')");
+  job.new_side.run("INSERT INTO orders VALUES (1, 'new')");
   job.old_side.run("CREATE TABLE users (id INT)");
   job.folder.write("owners.csv",
                    "table,group,owner\norders,sales,checkout\nusers,people,=accounts\n");

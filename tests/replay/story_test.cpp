@@ -1,10 +1,14 @@
 // From a real server's logs to a fixed index.
+#include "replay/log_lines.hpp"
 #include "tests/replay/digest.hpp"
 #include "tests/rig/replay_trial.hpp"
 #include "tests/support/catch.hpp"
 
+#include <absl/strings/str_split.h>
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
+
+#include <set>
 
 namespace penstock::test {
 namespace {
@@ -41,7 +45,8 @@ public:
   server_log(const server_log&) = delete;
   server_log& operator=(const server_log&) = delete;
   ~server_log() {
-    side_->run(fmt::format("SET GLOBAL {} = 0, GLOBAL long_query_time = DEFAULT", name_));
+    side_->run(fmt::format(
+        "SET GLOBAL {0} = 0, GLOBAL {0}_file = DEFAULT, GLOBAL long_query_time = DEFAULT", name_));
   }
 
 private:
@@ -90,6 +95,22 @@ void require_explained(const digest_comparison& digest) {
   CHECK(unexplained.empty());
 }
 
+/// The server may have other clients. Each of ours names its database as it begins.
+std::string own_sessions(const std::string& log, const std::string& database) {
+  std::set<std::uint64_t> own{0};
+  std::uint64_t thread = 0;
+  std::string kept;
+  for (const std::string& line : lines(absl::StrSplit(log, '\n'))) {
+    if (const auto heading = read_general_heading(line); heading && !heading->time.empty())
+      thread = heading->thread;
+    if (line.find(database) != std::string::npos)
+      own.insert(thread);
+    if (own.contains(thread))
+      kept.append(line).append("\n");
+  }
+  return kept;
+}
+
 void fill(replay_trial& job) {
   sysbench(job.old_side, {"prepare"});
   job.old_side.run("CREATE TABLE notes (id INT PRIMARY KEY, body VARCHAR(40))");
@@ -110,7 +131,7 @@ void work(replay_trial& job) {
   session->run({"SELECT q.n FROM notes, LATERAL (SELECT notes.id + 1 AS n) AS q"});
 }
 
-TEST_CASE("planted faults head their lists, and the next round shows the index fixed", "[.story]") {
+TEST_CASE("planted faults head their lists, and the next round shows the index fixed", "[story]") {
   if (!has_replay_servers() || !tool("sysbench") || !tool("pt-query-digest"))
     return;
   replay_trial job;
@@ -120,6 +141,7 @@ TEST_CASE("planted faults head their lists, and the next round shows the index f
     const server_log recording{job.old_side, "general_log", log};
     work(job);
   }
+  job.folder.write("production.log", own_sessions(read_file(log), job.old_side.name()));
   CHECK(parse(job, log).at("statements") > 1000);
   digest_comparison digest;
   digest.read(log, "genlog");
@@ -164,7 +186,7 @@ TEST_CASE("planted faults head their lists, and the next round shows the index f
 }
 
 TEST_CASE("each server's general and slow log give the same statements, whose writes replay",
-          "[.story]") {
+          "[story]") {
   if (!has_replay_servers() || !tool("sysbench"))
     return;
   const bool is_from_mysql = GENERATE(true, false);
@@ -180,7 +202,7 @@ TEST_CASE("each server's general and slow log give the same statements, whose wr
   const auto counts_in = [&](const char* name) {
     std::map<json, json> counts;
     for (const json& each : parse(job, job.folder.path() / name).value("templates", json()))
-      if (!each.at("tables").empty())
+      if (each.at("tables").dump().starts_with(R"(["sbtest)"))
         counts[each.at("sql_id")] = each.at("statements");
     return counts;
   };
