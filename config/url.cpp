@@ -84,7 +84,8 @@ void read_database(const UriUriA& parts, endpoint& server) {
   if (parts.pathHead != nullptr)
     server.database = percent_decoded(text_of(parts.pathHead->text));
   if (!needs_database(server) && (parts.pathHead != parts.pathTail || !server.database.empty()))
-    refuse("names a database", "remove the path; `from` and `to` in [[tables]] name the databases, or --database for `init`");
+    refuse("names a database", "remove the path; `from` and `to` in [[tables]] name the databases, "
+                               "or --database for `init`");
   if (needs_database(server) && (parts.pathHead != parts.pathTail || server.database.empty()))
     refuse("needs the name of one database after the host",
            "write postgresql://USER@HOST:PORT/DATABASE or oracle://USER@HOST:PORT/SERVICE; `from` "

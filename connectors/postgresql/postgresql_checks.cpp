@@ -120,7 +120,8 @@ std::vector<diagnostic> check_postgresql(connection& session, std::span<const ta
     problems.push_back({.what = fmt::format("the user may not create the schema {}",
                                             created.front()->name.database),
                         .effect = "the job could not keep its checkpoints",
-                        .fix = "have an administrator GRANT CREATE ON DATABASE to the user, or with a job file, run what `check --grants` prints"});
+                        .fix = "have an administrator GRANT CREATE ON DATABASE to the user, or "
+                               "with a job file, run what `check --grants` prints"});
   if (state[1].bytes() == "on")
     problems.push_back({.what = "the server is read-only",
                         .effect = "the job waits until that ends",

@@ -11,6 +11,7 @@ database_url() {
 # start_database PORT SERVER [OPTION...]
 start_database() {
     local port=$1 server=$2
+    mkdir -p tmp
     cat >account.sql <<END
 SET sql_log_bin = 0;
 CREATE USER IF NOT EXISTS '$database_user'@'127.0.0.1' IDENTIFIED BY '$database_password';
