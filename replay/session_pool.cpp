@@ -101,9 +101,15 @@ void session_pool::serve(session_list::iterator own) {
 }
 
 void session_pool::play_all(session& own, std::unique_lock<std::mutex>& lock) {
+  using clock = departure::moment::clock;
   session_player player;
-  for (departure::moment free;;) {
-    own.wake.wait(lock, [&] { return own.is_ended || !own.queue.empty(); });
+  // When the server would have let the session go on, had the client never been late.
+  departure::moment free;
+  for (departure::moment now = clock::now();;) {
+    if (own.queue.empty()) {
+      own.wake.wait(lock, [&] { return own.is_ended || !own.queue.empty(); });
+      now = clock::now();
+    }
     if (own.queue.empty())
       return;
     const turn next = std::move(own.queue.front());
@@ -111,14 +117,16 @@ void session_pool::play_all(session& own, std::unique_lock<std::mutex>& lock) {
     if (std::exchange(queued_bytes_, queued_bytes_ - cost_of(next)) >= most_queued_bytes())
       progress_.notify_all();
     ++pacing_.sent;
-    if (next.timing)
-      record_departure(pacing_, {next.timing->due, std::max(next.timing->free, free),
-                                 departure::moment::clock::now()});
+    if (next.timing) {
+      free = std::max({free, next.timing->free, next.timing->due});
+      record_departure(pacing_, {next.timing->due, free, now});
+    }
     lock.unlock();
     const sql_outcome result = player.play(next);
-    free = departure::moment::clock::now();
     figures_->record(*next.entry, side_, next.number, next.statement, result, player.message());
     lock.lock();
+    const departure::moment sent = std::exchange(now, clock::now());
+    free += now - sent;
   }
 }
 

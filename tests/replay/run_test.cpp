@@ -179,6 +179,22 @@ TEST_CASE("no statement is sent before its time, and a stopped round is saved as
   CHECK(found.at("exit_status") == 3);
 }
 
+TEST_CASE("a backlog that the client has caused is not laid to the server") {
+  if (!has_replay_servers())
+    return;
+  // The reads are all due at once, and behind 100 MB of writes that the client must first skip.
+  replay_trial job;
+  const std::string padding(std::size_t{1} << 20U, ' ');
+  for (int count = 0; count < 100; ++count)
+    job.log("DELETE FROM t" + padding + "LIMIT 1");
+  for (int count = 0; count < 200; ++count)
+    job.log("SELECT 1");
+  job.parse();
+  const ending end = job.command("replay run", {job.capture, "--on", "new", "--json"});
+  CHECK_THAT(end.err, mentions("this process, and not the new side, fell behind"));
+  CHECK(json::parse(end.out).at("round").at("new_side").at("pacing").at("late") == 200);
+}
+
 TEST_CASE("hooks run around a round, which records its servers and keeps its label") {
   if (!has_replay_servers())
     return;
