@@ -22,7 +22,7 @@ endpoint default_target(const std::string& job_name, const setting& root) {
   return target;
 }
 
-job read_job(document& file, const script_compiler& compile) {
+job read_job(job_document& file, const script_compiler& compile) {
   const setting root{file, "", file.root()};
   const section keys{root, section_kind::top};
   job result;
@@ -68,7 +68,7 @@ std::optional<job> read_job_file(const std::filesystem::path& file, const enviro
                                  std::vector<diagnostic>& problems, const script_compiler& compile,
                                  const std::optional<std::string>& text) {
   try {
-    document parsed{file, variables, text};
+    job_document parsed{file, variables, text};
     job result = read_job(parsed, compile);
     const std::vector<diagnostic> found = parsed.problems();
     problems.insert(problems.end(), found.begin(), found.end());

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "config/document.hpp"
+#include "config/job_document.hpp"
 #include "config/vocabulary.hpp"
 
 #include <chrono>
@@ -21,10 +21,10 @@ class setting {
 public:
   using reader = std::function<void(const setting&)>;
 
-  setting(document& file, std::string_view key, const toml::node& node)
+  setting(job_document& file, std::string_view key, const toml::node& node)
       : file_{&file}, key_{key}, node_{&node} {}
 
-  [[nodiscard]] document& file() const { return *file_; }
+  [[nodiscard]] job_document& file() const { return *file_; }
   [[nodiscard]] const std::string& key() const { return key_; }
   [[nodiscard]] const toml::node& node() const { return *node_; }
   [[nodiscard]] std::string location() const { return file_->location(node_->source().begin); }
@@ -61,7 +61,7 @@ private:
   [[noreturn]] void refuse_type(std::string_view wanted, std::string_view example) const;
   [[nodiscard]] const std::string& unexpanded() const;
 
-  document* file_;
+  job_document* file_;
   std::string key_;
   const toml::node* node_;
 };
@@ -84,7 +84,7 @@ public:
   void require(std::string_view key, std::string_view example, const setting::reader& use) const;
 
 private:
-  document* file_;
+  job_document* file_;
   const toml::table* table_;
   section_kind kind_;
   std::map<std::string, setting, std::less<>> inherited_;

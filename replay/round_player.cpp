@@ -183,12 +183,12 @@ replay_round round_player::play(const std::stop_token& stop, std::vector<diagnos
   const auto start = pace::clock::now();
   on_each_side([&](side_replay& side) { side.run(start, both.get_token()); });
   made.heading.is_complete = !both.stop_requested();
-  const std::vector<tally::entry*> entries = figures_.finish();
+  const std::vector<round_tally::entry*> entries = figures_.finish();
   on_each_side([&](side_replay& side) { side.explain_all(entries, both.get_token()); });
 
   made.heading.old_side = sides_[0] ? sides_[0]->record() : side_record{};
   made.heading.new_side = sides_[1] ? sides_[1]->record() : side_record{};
-  for (tally::entry* each : entries)
+  for (round_tally::entry* each : entries)
     made.statements.push_back(std::move(each->figures));
   return made;
 }

@@ -28,7 +28,7 @@ private:
   /// By side.
   std::array<std::vector<endpoint>, 2> chosen_;
   itinerary route_;
-  tally figures_;
+  round_tally figures_;
   std::array<std::optional<side_replay>, 2> sides_;
 };
 

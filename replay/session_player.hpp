@@ -1,7 +1,7 @@
 #pragma once
 
 #include "replay/replay_server.hpp"
-#include "replay/tally.hpp"
+#include "replay/round_tally.hpp"
 
 namespace penstock {
 
@@ -11,7 +11,7 @@ struct turn {
   /// With its database as the server calls it.
   logged_statement statement;
   const replay_server* server = nullptr;
-  tally::entry* entry = nullptr;
+  round_tally::entry* entry = nullptr;
   sql_outcome::result_use comparison = sql_outcome::result_use::none;
   bool may_run_routines = false;
   /// Nothing in a replay that goes flat out.

@@ -12,7 +12,8 @@ namespace penstock {
 /// A thread for each open session of one side. One thread hands them their statements.
 class session_pool {
 public:
-  session_pool(tally& figures, sync_side side, std::size_t most_sessions, std::stop_token stop)
+  session_pool(round_tally& figures, sync_side side, std::size_t most_sessions,
+               std::stop_token stop)
       : figures_{&figures}, side_{side}, most_sessions_{most_sessions}, stop_{std::move(stop)} {}
   session_pool(const session_pool&) = delete;
   session_pool& operator=(const session_pool&) = delete;
@@ -43,7 +44,7 @@ private:
   bool await(std::unique_lock<std::mutex>& lock, const std::function<bool()>& condition);
   [[nodiscard]] std::size_t most_queued_bytes() const;
 
-  tally* figures_;
+  round_tally* figures_;
   sync_side side_;
   std::size_t most_sessions_;
   std::stop_token stop_;

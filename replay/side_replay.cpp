@@ -87,7 +87,7 @@ std::optional<turn> side_replay::prepare(std::int64_t number, const logged_state
   shape_.read(terms_);
   const std::vector<table_use> uses = tables_of(terms_);
   side_server& on = server_of(given.shard);
-  tally::entry& entry = ground_.figures->enrol(shape_.id(), [&] {
+  round_tally::entry& entry = ground_.figures->enrol(shape_.id(), [&] {
     template_facts facts{terms_, shape_};
     return statement_figures{std::move(facts.sql_id), std::move(facts.kind),
                              std::move(facts.text),   given.database,
@@ -136,10 +136,11 @@ sql_outcome::result_use side_replay::comparison_of(side_server& on, const logged
   return is_ordered(terms_) ? in_order : as_set;
 }
 
-void side_replay::explain_all(std::span<tally::entry* const> entries, const std::stop_token& stop) {
+void side_replay::explain_all(std::span<round_tally::entry* const> entries,
+                              const std::stop_token& stop) {
   // A session that has had a database cannot be without one again.
   std::map<std::pair<const replay_server*, bool>, std::optional<mysql_client>> sessions;
-  for (tally::entry* each : entries) {
+  for (round_tally::entry* each : entries) {
     sql_sample& sample = figures_of(each->figures, side_).slowest;
     const logged_statement& whole = each->slowest.at(static_cast<std::size_t>(side_));
     if (stop.stop_requested() || sample.number == 0 || !has_plan(each->figures.kind))

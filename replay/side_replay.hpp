@@ -13,7 +13,7 @@ namespace penstock {
 struct round_ground {
   const round_terms* terms = nullptr;
   const itinerary* route = nullptr;
-  tally* figures = nullptr;
+  round_tally* figures = nullptr;
   /// Whether the round's writes may leave the two sides' tables unlike at any one statement.
   bool do_writes_race = false;
 };
@@ -32,7 +32,7 @@ public:
   /// It keeps the capture's pace from `start`.
   void run(departure::moment start, const std::stop_token& stop);
   /// Fills in the plans of the slowest samples.
-  void explain_all(std::span<tally::entry* const> entries, const std::stop_token& stop);
+  void explain_all(std::span<round_tally::entry* const> entries, const std::stop_token& stop);
 
   /// Also after `run` has thrown.
   [[nodiscard]] const side_record& record() const { return record_; }

@@ -1,6 +1,6 @@
 // From outcomes to figures, verdicts and trends.
 #include "replay/round_store.hpp"
-#include "replay/tally.hpp"
+#include "replay/round_tally.hpp"
 #include "replay/trend.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/surroundings.hpp"
@@ -14,8 +14,8 @@ using namespace std::chrono_literals;
 /// Each pair is one statement's outcomes, on the old side and on the new.
 statement_figures figures_from(const std::vector<std::pair<sql_outcome, sql_outcome>>& pairs,
                                bool is_new_first = false) {
-  tally all{true};
-  tally::entry& entry = all.enrol(1, [] { return statement_figures{"q1"}; });
+  round_tally all{true};
+  round_tally::entry& entry = all.enrol(1, [] { return statement_figures{"q1"}; });
   for (const bool is_new : {is_new_first, !is_new_first})
     for (std::int64_t number = 0; const auto& [before, after] : pairs) {
       ++number;

@@ -1,4 +1,4 @@
-#include "config/document.hpp"
+#include "config/job_document.hpp"
 
 #include <fmt/core.h>
 
@@ -48,8 +48,8 @@ std::string read_small_file(const std::filesystem::path& file) {
   return text;
 }
 
-document::document(const std::filesystem::path& file, environment variables,
-                   const std::optional<std::string>& text)
+job_document::job_document(const std::filesystem::path& file, environment variables,
+                           const std::optional<std::string>& text)
     : name_{file.string()}, variables_{std::move(variables)} {
   try {
     root_ = toml::parse(text ? *text : read_small_file(file));
@@ -65,11 +65,11 @@ document::document(const std::filesystem::path& file, environment variables,
   folder_ = std::filesystem::canonical(std::filesystem::absolute(file).parent_path());
 }
 
-std::string document::location(toml::source_position at) const {
+std::string job_document::location(toml::source_position at) const {
   return fmt::format("{}:{}:{}", name_, at.line, at.column);
 }
 
-void document::report(toml::source_position at, std::string what, std::string fix) {
+void job_document::report(toml::source_position at, std::string what, std::string fix) {
   // Each output of a pipeline reads its filters.
   diagnostic problem = job_error(location(at), std::move(what), std::move(fix));
   const auto [first, last] = problems_.equal_range(at);
@@ -77,7 +77,7 @@ void document::report(toml::source_position at, std::string what, std::string fi
     problems_.emplace(at, std::move(problem));
 }
 
-std::vector<diagnostic> document::problems() const {
+std::vector<diagnostic> job_document::problems() const {
   std::vector<diagnostic> all;
   all.reserve(problems_.size());
   for (const auto& [at, problem] : problems_)

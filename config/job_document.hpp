@@ -12,11 +12,11 @@
 namespace penstock {
 
 /// A parsed job file, what its values are relative to, and the problems found in it so far.
-class document {
+class job_document {
 public:
   /// Throws `failure` unless the file can be read and is TOML. `text` stands in for what it has.
-  document(const std::filesystem::path& file, environment variables,
-           const std::optional<std::string>& text = {});
+  job_document(const std::filesystem::path& file, environment variables,
+               const std::optional<std::string>& text = {});
 
   [[nodiscard]] const toml::table& root() const { return root_; }
   [[nodiscard]] const environment& variables() const { return variables_; }

@@ -29,7 +29,7 @@ struct sql_outcome {
 };
 
 /// Gathers a round's figures from any number of threads, and pairs each statement's outcomes.
-class tally {
+class round_tally {
 public:
   struct entry {
     statement_figures figures;
@@ -38,7 +38,7 @@ public:
     std::array<logged_statement, 2> slowest;
   };
 
-  explicit tally(bool has_both_sides) : has_both_sides_{has_both_sides} {}
+  explicit round_tally(bool has_both_sides) : has_both_sides_{has_both_sides} {}
 
   /// `describe` is called only for a new id. The entry stays where it is.
   [[nodiscard]] entry& enrol(std::uint64_t id, const std::function<statement_figures()>& describe);

@@ -1,4 +1,4 @@
-#include "replay/tally.hpp"
+#include "replay/round_tally.hpp"
 
 #include <algorithm>
 
@@ -45,7 +45,8 @@ side_figures& figures_of(statement_figures& both, sync_side side) {
   return side == sync_side::old_side ? both.old_side : both.new_side;
 }
 
-tally::entry& tally::enrol(std::uint64_t id, const std::function<statement_figures()>& describe) {
+round_tally::entry& round_tally::enrol(std::uint64_t id,
+                                       const std::function<statement_figures()>& describe) {
   const std::scoped_lock guard{mutex_};
   entry& found = entries_[id];
   if (found.figures.sql_id.empty())
@@ -53,8 +54,9 @@ tally::entry& tally::enrol(std::uint64_t id, const std::function<statement_figur
   return found;
 }
 
-void tally::record(entry& under, sync_side side, std::int64_t number, const logged_statement& sent,
-                   const sql_outcome& result, const std::string& message) {
+void round_tally::record(entry& under, sync_side side, std::int64_t number,
+                         const logged_statement& sent, const sql_outcome& result,
+                         const std::string& message) {
   const std::scoped_lock guard{mutex_};
   const bool is_new = side == sync_side::new_side;
   const auto place = static_cast<std::size_t>(side);
@@ -94,7 +96,7 @@ void tally::record(entry& under, sync_side side, std::int64_t number, const logg
     both.differing = sample_of(number, sent.sql);
 }
 
-std::vector<tally::entry*> tally::finish() {
+std::vector<round_tally::entry*> round_tally::finish() {
   std::vector<entry*> all;
   all.reserve(entries_.size());
   for (auto& [id, each] : entries_) {
