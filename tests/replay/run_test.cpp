@@ -134,6 +134,45 @@ TEST_CASE("writes are refused on a server that a source is on too") {
   CHECK(job.old_side.run("SELECT id FROM t") == lines{"1"});
 }
 
+TEST_CASE("files and administration are sent only when allowed, and only to a disposable server") {
+  if (!has_replay_servers())
+    return;
+  replay_trial job;
+  job.on_both("CREATE TABLE t (id INT)");
+  job.log(fmt::format("SELECT LOAD_FILE('{}')", job.folder.write("plain", "text").string()));
+  job.log("FLUSH TABLES t");
+  job.parse();
+  job.settings = "[replay]\ndisposable = ['new']";
+  const std::string allowed = GENERATE("files", "admin");
+  CHECK_THAT(job.command("replay run", {job.capture, "--on", "new", "--allow", allowed}).err,
+             mentions("add --writes"));
+
+  job.play({"--writes", "--allow", allowed});
+  const json round = job.report().at("round");
+  CHECK(round.at("old_side").at("pacing").at("sent") == 0);
+  CHECK(round.at("new_side").at("pacing").at("sent") == 1);
+  CHECK(round.at("new_side").at("skipped") == json{{allowed == "files" ? "admin" : "files", 1}});
+}
+
+TEST_CASE("a round warns of a database that is not there, and of a shard column that is not used") {
+  if (!has_replay_servers())
+    return;
+  replay_trial job;
+  job.on_both("CREATE TABLE t (user_id INT)");
+  job.log("SELECT user_id FROM t");
+  job.log("SELECT COUNT(*) FROM t");
+  job.parse();
+  const auto warnings_with = [&](const std::string& keys) {
+    job.settings = "[replay]\n" + keys;
+    return job.command("replay run", {job.capture, "--on", "new", "--speed", "max"}).err;
+  };
+  CHECK(warnings_with("shard_column = 'USER_ID'").empty());
+  CHECK_THAT(warnings_with("shard_column = 'usr_id'"),
+             mentions("no statement names the shard column"));
+  CHECK_THAT(warnings_with("databases.new.'*' = 'absent'"),
+             mentions("2 SQL ids have the same error") && mentions("absent"));
+}
+
 TEST_CASE("a statement that takes too long is a time-out, and its session goes on") {
   if (!has_replay_servers())
     return;
