@@ -15,7 +15,7 @@ source "$scripts/lib/web.sh"
 
 install_packages "clang-format-$llvm" "clang-tidy-$llvm" shellcheck
 install_web_tools
-[[ -f $scripts/../build/compile_commands.json ]] || "$scripts/build.sh" build.ninja
+[[ -f $scripts/../build/build.ninja ]] || "$scripts/build.sh" build.ninja
 [[ ${1:-} != --install ]] || exit 0
 cd "$scripts/.."
 
@@ -25,6 +25,8 @@ web_tool tsc --project "$web"
 find "${folders[@]}" -name '*.[ch]pp' -print0 | xargs -0 "clang-format-$llvm" --dry-run --Werror
 find scripts .ci -type f \( -name '*.sh' -o -name run \) -print0 | xargs -0 shellcheck --external-sources
 shellcheck packaging/debian/{postinst,prerm,postrm}
+# Each file is read by itself here, so one that lacks an #include is found.
+cmake -S . -B build/lint -G Ninja -DPENSTOCK_JOIN_TESTS=OFF --log-level=WARNING >/dev/null
 find "${folders[@]}" -name '*.cpp' -print0 |
-    xargs -0 --max-procs="$(nproc)" --max-args=1 "clang-tidy-$llvm" -p build --quiet
+    xargs -0 --max-procs="$(nproc)" --max-args=1 "clang-tidy-$llvm" -p build/lint --quiet
 echo "No findings."

@@ -6,8 +6,17 @@ add_subdirectory(simulation)
 # Tests are many and short: compiling them quickly matters more than running them quickly.
 add_compile_options(-O0)
 
+# A program's files instantiate the same templates, so they compile several times as fast in one
+# piece. No two of them may then use the same name for their own helpers.
+option(PENSTOCK_JOIN_TESTS "Compile each test program in one piece" ON)
+set(CMAKE_UNITY_BUILD ${PENSTOCK_JOIN_TESTS})
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+
+
 file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
 add_library(test_support STATIC ${support})
+# Catch's implementation must be the first to include its header.
+set_target_properties(test_support PROPERTIES UNITY_BUILD OFF)
 target_link_libraries(test_support PUBLIC Catch2::Catch2 penstock_core absl::strings PkgConfig::rdkafka)
 target_compile_definitions(test_support PRIVATE PENSTOCK_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
@@ -33,6 +42,7 @@ penstock_tests(state penstock_state PkgConfig::rocksdb)
 penstock_tests(connectors/formats penstock_formats PkgConfig::avro)
 target_compile_definitions(formats_tests PRIVATE
                            PENSTOCK_FUZZ_SEEDS="${CMAKE_CURRENT_SOURCE_DIR}/fuzz/seeds")
+set_target_properties(formats_tests PROPERTIES UNITY_BUILD OFF) # Each format has the same helpers.
 penstock_tests(connectors/file penstock_file)
 penstock_tests(connectors/kafka penstock_kafka PkgConfig::rdkafka)
 penstock_tests(connectors/oracle penstock_mysql penstock_oracle)
@@ -65,8 +75,10 @@ target_compile_definitions(engines_tests PRIVATE PENSTOCK_ENGINES_DIR="${CMAKE_C
 penstock_tests(replay test_rig penstock_replay ZLIB::ZLIB)
 add_dependencies(replay_tests penstock)
 target_compile_definitions(replay_tests PRIVATE PENSTOCK_TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
-# It turns on the servers' logs, and its odd DDL would reach the other tests' producers.
-set_tests_properties(replay PROPERTIES RUN_SERIAL ON)
+
+# These read a whole server's log, and so what any other test does meanwhile. Debezium stops at a
+# date such as 30 February even in a database that it is not to capture.
+set_tests_properties(producers engines replay PROPERTIES RUN_SERIAL ON)
 
 file(GLOB benchmark CONFIGURE_DEPENDS bench/*.cpp)
 add_executable(benchmark ${benchmark})
@@ -88,9 +100,22 @@ add_dependencies(tests chaos)
 
 # scripts/fuzz.sh builds the fuzzer itself. This keeps its source compiling, and shows it to the linter.
 add_library(fuzzer_source OBJECT fuzz/decoder_fuzzer.cpp fuzz/replay_fuzzer.cpp)
+set_target_properties(fuzzer_source PROPERTIES UNITY_BUILD OFF)
 target_link_libraries(fuzzer_source PRIVATE penstock_formats)
 add_dependencies(tests fuzzer_source)
 
 # The same for what scripts/sanitize.sh links into the program.
 add_library(tsan_source OBJECT tsan/c11_threads.cpp)
 add_dependencies(tests tsan_source)
+
+# Two types of one name link without complaint, and then share their inline functions. With all
+# headers in one file, the compiler refuses them.
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS ../actors/*.hpp ../app/*.hpp ../config/*.hpp
+     ../connectors/*.hpp ../core/*.hpp ../migration/*.hpp ../replay/*.hpp ../state/*.hpp)
+list(TRANSFORM headers REPLACE "(.+)" "#include \"\\1\"")
+list(JOIN headers "\n" includes)
+file(CONFIGURE OUTPUT all_headers.cpp CONTENT "${includes}\n")
+add_library(all_headers OBJECT ${CMAKE_CURRENT_BINARY_DIR}/all_headers.cpp)
+target_link_libraries(all_headers PRIVATE penstock_core spdlog::spdlog PkgConfig::libpq PkgConfig::lua
+                                          PkgConfig::mariadb PkgConfig::toml)
+add_dependencies(tests all_headers)

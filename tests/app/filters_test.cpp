@@ -4,10 +4,10 @@
 namespace penstock::test {
 namespace {
 
-const std::string notes = "CREATE TABLE note (id INT PRIMARY KEY, body TEXT)";
+const std::string note_table = "CREATE TABLE note (id INT PRIMARY KEY, body TEXT)";
 
 TEST_CASE("an excluded table needs no key, and its rows and DDL are counted as filtered") {
-  trial job{"sqlite", {notes, "CREATE TABLE tmp_log (line TEXT)"}};
+  trial job{"sqlite", {note_table, "CREATE TABLE tmp_log (line TEXT)"}};
   job.rules = "[[tables]]\nfrom = \"shop.tmp_*\"\nexclude = true";
   job.send(0, insert("tmp_log", R"({"line":"a"})"));
   job.send(0, ddl("TRUNCATE tmp_log"));
@@ -17,7 +17,7 @@ TEST_CASE("an excluded table needs no key, and its rows and DDL are counted as f
 }
 
 TEST_CASE("an archive keeps rows that are deleted, moved or truncated") {
-  trial job{"sqlite", {notes}};
+  trial job{"sqlite", {note_table}};
   job.rules = R"(operations = ["insert", "UPDATE"])";
   job.send(0, insert("note", R"({"id":"1","body":"a"},{"id":"2","body":"b"})"));
   job.send(0, erase("note", R"({"id":"1","body":"a"})"));
@@ -28,7 +28,7 @@ TEST_CASE("an archive keeps rows that are deleted, moved or truncated") {
 }
 
 TEST_CASE("a message past a limit is refused, until the limit is raised") {
-  trial job{"sqlite", {notes}};
+  trial job{"sqlite", {note_table}};
   job.input += "\nmax_message_mb = 1";
   job.send(0, insert("note", R"({"id":"1","body":")" + std::string(1'100'000, 'x') + "\"}"));
   std::string wide = R"({"id":"2")";

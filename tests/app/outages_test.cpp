@@ -1,3 +1,4 @@
+#include "tests/app/payments.hpp"
 #include "tests/rig/relay.hpp"
 #include "tests/rig/trial.hpp"
 #include "tests/support/catch.hpp"
@@ -8,11 +9,6 @@ namespace penstock::test {
 namespace {
 
 const lines payments{"CREATE TABLE pay (id INT PRIMARY KEY, cents INT)"};
-
-std::string payment(int id, int cents) {
-  return insert("pay", R"({"id":")" + std::to_string(id) + R"(","cents":")" +
-                           std::to_string(cents) + R"("})");
-}
 
 bool reaches(trial& job, std::int64_t offsets) {
   return eventually([&] { return job.checkpointed() == offsets; });

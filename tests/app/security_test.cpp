@@ -9,19 +9,19 @@
 namespace penstock::test {
 namespace {
 
-const lines payments{"CREATE TABLE pay (id INT PRIMARY KEY)"};
+const lines bare_payments{"CREATE TABLE pay (id INT PRIMARY KEY)"};
 const std::string marker = "Marker7f3a9c";
 
 /// A user with the marker for a password, and no rights.
-class account {
+class marked_account {
 public:
-  account(database& server, const std::string& conditions) : server_{&server} {
+  marked_account(database& server, const std::string& conditions) : server_{&server} {
     server.run(fmt::format("CREATE USER {}@'%' IDENTIFIED {}", server.name(),
                            fmt::format(fmt::runtime(conditions), marker)));
   }
-  account(const account&) = delete;
-  account& operator=(const account&) = delete;
-  ~account() { server_->run(fmt::format("DROP USER {}@'%'", server_->name())); }
+  marked_account(const marked_account&) = delete;
+  marked_account& operator=(const marked_account&) = delete;
+  ~marked_account() { server_->run(fmt::format("DROP USER {}@'%'", server_->name())); }
 
   [[nodiscard]] std::string url(const std::string& host = "127.0.0.1",
                                 const std::string& options = "") const {
@@ -56,8 +56,9 @@ void check_discreet(const ending& done) {
 TEST_CASE("the grants that check prints are enough, and give nothing else") {
   if (server_engines().empty())
     return;
-  trial job{GENERATE(from_range(server_engines())), {payments[0], "CREATE TABLE private (id INT)"}};
-  account user{job.target, "BY '{}'"};
+  trial job{GENERATE(from_range(server_engines())),
+            {bare_payments[0], "CREATE TABLE private (id INT)"}};
+  marked_account user{job.target, "BY '{}'"};
   job.url = user.url();
   job.from = "shop.pay";
   CHECK(job.command("check").status == 2);
@@ -84,8 +85,8 @@ TEST_CASE("TLS to a database checks the authority and the host name") {
   const auto certificates = server("certificates");
   if (!certificates || server_engines().empty())
     return;
-  trial job{GENERATE(from_range(server_engines())), payments};
-  account user{job.target, "BY '{}' REQUIRE SSL"};
+  trial job{GENERATE(from_range(server_engines())), bare_payments};
+  marked_account user{job.target, "BY '{}' REQUIRE SSL"};
   job.url = user.url();
   user.provision(job);
   job.send(0, insert("pay", R"({"id":"1"})"));
@@ -108,8 +109,8 @@ TEST_CASE("caching_sha2_password logs in before the server has cached it, with T
   const auto certificates = server("certificates");
   if (!certificates || !server("mysql"))
     return;
-  trial job{"mysql", payments};
-  account user{job.target, "WITH caching_sha2_password BY '{}'"};
+  trial job{"mysql", bare_payments};
+  marked_account user{job.target, "WITH caching_sha2_password BY '{}'"};
   job.url = GENERATE(true, false)
                 ? user.url("localhost", "?tls=verify&ca=" + *certificates + "/authority.pem")
                 : user.url();
@@ -172,8 +173,8 @@ TEST_CASE("settings that Kafka's client would ignore for clear text are refused"
 TEST_CASE("no command prints a password, however it fails") {
   if (server_engines().empty())
     return;
-  trial job{server_engines().back(), payments};
-  account user{job.target, "BY '{}'"};
+  trial job{server_engines().back(), bare_payments};
+  marked_account user{job.target, "BY '{}'"};
   relay away{job.target.address()};
   away.set_down(true);
   const std::string away_address = away.url().substr(away.url().find('@'));
@@ -212,8 +213,8 @@ TEST_CASE("no command prints a password, however it fails") {
 TEST_CASE("a password that stops working ends the run with its cause, and is stored nowhere") {
   if (server_engines().empty())
     return;
-  trial job{server_engines().back(), payments};
-  account user{job.target, "BY '{}'"};
+  trial job{server_engines().back(), bare_payments};
+  marked_account user{job.target, "BY '{}'"};
   job.url = user.url();
   user.provision(job);
   const auto running = job.start("run", "--verbose");

@@ -9,7 +9,7 @@
 namespace penstock::test {
 namespace {
 
-const lines payments{"CREATE TABLE pay (id INT PRIMARY KEY, cents INT UNIQUE)"};
+const lines unique_payments{"CREATE TABLE pay (id INT PRIMARY KEY, cents INT UNIQUE)"};
 
 bool becomes(trial& job, const std::string& state, const std::string& cause = "") {
   return eventually([&] {
@@ -19,7 +19,7 @@ bool becomes(trial& job, const std::string& state, const std::string& cause = ""
 }
 
 TEST_CASE("status follows a job from before its first run to after its last") {
-  trial job{GENERATE(from_range(engines())), payments};
+  trial job{GENERATE(from_range(engines())), unique_payments};
   CHECK_THAT(job.command("status").out, mentions("is stopped: no node has run"));
   auto running = job.start();
   REQUIRE(eventually([&] { return job.status()["nodes"][0]["partitions"].size() == 3; }));
@@ -41,7 +41,7 @@ TEST_CASE("status follows a job from before its first run to after its last") {
 }
 
 TEST_CASE("a node that cannot even write its heartbeat is blocked, not stopped") {
-  trial job{"sqlite", payments};
+  trial job{"sqlite", unique_payments};
   const auto running = job.start();
   REQUIRE(becomes(job, "idle"));
   auto locker = job.target.connect();

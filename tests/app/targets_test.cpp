@@ -1,3 +1,4 @@
+#include "tests/app/payments.hpp"
 #include "tests/rig/kafka_trial.hpp"
 #include "tests/rig/messages.hpp"
 #include "tests/rig/relay.hpp"
@@ -11,10 +12,6 @@ namespace {
 
 const lines shop{"CREATE TABLE pay (id INT PRIMARY KEY, cents INT UNIQUE)",
                  "CREATE TABLE city (id INT PRIMARY KEY, name TEXT)"};
-
-std::string payment(int id, int cents) {
-  return insert("pay", fmt::format(R"({{"id":"{}","cents":"{}"}})", id, cents));
-}
 
 /// A trial that sends every table to a SQLite file too.
 struct twin_trial : trial {

@@ -6,24 +6,24 @@
 namespace penstock::test {
 namespace {
 
-using json = nlohmann::ordered_json;
+using nlohmann::ordered_json;
 
-json field(const char* type, const char* name, bool is_optional = false) {
+ordered_json field(const char* type, const char* name, bool is_optional = false) {
   return {{"type", type}, {"optional", is_optional}, {"field", name}};
 }
 
-json structure(const std::string& name, json fields, bool is_optional = false) {
+ordered_json structure(const std::string& name, ordered_json fields, bool is_optional = false) {
   return {
       {"type", "struct"}, {"fields", std::move(fields)}, {"optional", is_optional}, {"name", name}};
 }
 
-json member(const char* name, json schema) {
+ordered_json member(const char* name, ordered_json schema) {
   schema["field"] = name;
   return schema;
 }
 
-json source_schema() {
-  const json snapshot{
+ordered_json source_schema() {
+  const ordered_json snapshot{
       {"type", "string"},
       {"optional", true},
       {"name", "io.debezium.data.Enum"},
@@ -46,16 +46,17 @@ json source_schema() {
 struct table_schemas {
   explicit table_schemas(const std::string& table) {
     const std::string prefix = "old.shop." + table;
-    const json image =
+    const ordered_json image =
         structure(prefix + ".Value",
                   {field("int32", "id"), field("int32", "k"), field("string", "order_no"),
                    field("string", "c"), field("string", "pad")},
                   true);
-    const json transaction = structure("event.block",
-                                       {field("string", "id"), field("int64", "total_order"),
-                                        field("int64", "data_collection_order")},
-                                       true);
-    key = structure(prefix + ".Key", json::array({field("int32", "id")})).dump();
+    const ordered_json transaction =
+        structure("event.block",
+                  {field("string", "id"), field("int64", "total_order"),
+                   field("int64", "data_collection_order")},
+                  true);
+    key = structure(prefix + ".Key", ordered_json::array({field("int32", "id")})).dump();
     value = structure(prefix + ".Envelope",
                       {member("before", image), member("after", image),
                        member("source", source_schema()), member("transaction", transaction),

@@ -12,13 +12,13 @@
 namespace penstock::test {
 namespace {
 
-using json = nlohmann::ordered_json;
+using nlohmann::ordered_json;
 
-json& results() {
-  static json all{{"format", 1},
-                  {"events", usual_events()},
-                  {"figures", json::object()},
-                  {"targets", json::object()}};
+ordered_json& results() {
+  static ordered_json all{{"format", 1},
+                          {"events", usual_events()},
+                          {"figures", ordered_json::object()},
+                          {"targets", ordered_json::object()}};
   return all;
 }
 
@@ -27,8 +27,8 @@ void save() {
   std::ignore = std::fflush(stdout);
 }
 
-json::json_pointer place_of(const figure_name& name) {
-  return json::json_pointer{"/figures"} / name.work / name.who / name.measure;
+ordered_json::json_pointer place_of(const figure_name& name) {
+  return ordered_json::json_pointer{"/figures"} / name.work / name.who / name.measure;
 }
 
 std::string rounded(double number) {
@@ -46,7 +46,7 @@ void save_result(const std::string& name, const std::string& contents) {
 }
 
 void record(const figure_name& name, double measured) {
-  json& entry = results()["figures"][name.work][name.who][name.measure];
+  ordered_json& entry = results()["figures"][name.work][name.who][name.measure];
   entry["runs"].push_back(measured);
   auto runs = entry["runs"].get<std::vector<double>>();
   std::ranges::sort(runs);
@@ -60,7 +60,7 @@ std::optional<spread> figure(const figure_name& name) {
   const auto place = place_of(name);
   if (!results().contains(place))
     return std::nullopt;
-  const json& entry = results().at(place);
+  const ordered_json& entry = results().at(place);
   return spread{entry["median"], entry["least"], entry["most"]};
 }
 

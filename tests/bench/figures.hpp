@@ -17,6 +17,8 @@ struct figure_name {
   std::string measure;
 };
 
+inline constexpr const char* time_measure = "seconds";
+
 struct spread {
   double median = 0;
   double least = 0;

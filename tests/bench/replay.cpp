@@ -18,7 +18,6 @@ using std::chrono::steady_clock;
 
 constexpr int statements = 200'000;
 constexpr int sql_ids = 45'000;
-constexpr const char* time_measure = "seconds";
 
 /// The statements of sysbench's read-write transaction, on ten tables.
 std::string draw_statement(std::mt19937& random, int step) {
@@ -57,8 +56,8 @@ void write_log(const std::filesystem::path& path, bool is_slow, int count) {
   }
 }
 
-ending measure(const std::string& work, const std::string& who, const lines& words,
-               const std::optional<std::string>& program = {}) {
+ending measure_command(const std::string& work, const std::string& who, const lines& words,
+                       const std::optional<std::string>& program = {}) {
   const auto start = steady_clock::now();
   process running{words, {}, program};
   std::int64_t peak_kb = 0;
@@ -73,17 +72,17 @@ void race_parsers(const std::string& work, bool is_slow) {
   const scratch_folder folder;
   const std::string log = folder.path() / "log";
   const auto parse = [&](const std::string& who, int count) {
-    const ending end =
-        measure(work, who, {"replay", "parse", log, "--out", folder.path() / "q.csv", "--json"});
+    const ending end = measure_command(
+        work, who, {"replay", "parse", log, "--out", folder.path() / "q.csv", "--json"});
     REQUIRE(json::parse(end.out).at("statements") == count);
   };
   write_log(log, is_slow, statements);
   for (int round = 0; round < rounds(); ++round) {
     parse("Penstock", statements);
     const ending end =
-        measure(work, "pt-query-digest",
-                {"--no-version-check", "--type", is_slow ? "slowlog" : "genlog", log},
-                tool("pt-query-digest"));
+        measure_command(work, "pt-query-digest",
+                        {"--no-version-check", "--type", is_slow ? "slowlog" : "genlog", log},
+                        tool("pt-query-digest"));
     REQUIRE_THAT(end.out, mentions("Overall: 200.00k total"));
   }
   write_log(log, is_slow, 10 * statements);
@@ -132,9 +131,8 @@ void time_page(const std::string& work) {
   store.save(large_round());
   browser page;
   for (int round = 0; round < rounds(); ++round) {
-    REQUIRE(
-        measure(work, "replay report --html", {"replay", "report", job, "--html", file}).status ==
-        1);
+    REQUIRE(measure_command(work, "replay report --html", {"replay", "report", job, "--html", file})
+                .status == 1);
     page.open("about:blank");
     const auto start = steady_clock::now();
     page.open("file://" + file);

@@ -21,7 +21,6 @@ using std::chrono::steady_clock;
 constexpr int differences = 100;
 constexpr int changed_keys = 10'000;
 constexpr int partitions = 8;
-constexpr const char* time_measure = "seconds";
 constexpr const char* one_query = "one query on the source";
 constexpr const char* two_queries = "one query on each side, at once";
 

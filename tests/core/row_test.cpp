@@ -9,7 +9,7 @@
 namespace penstock::test {
 namespace {
 
-edit put(const texts& cells) {
+edit whole_put(const texts& cells) {
   return {.image = row_of(cells), .writes = true, .complete = true};
 }
 
@@ -74,13 +74,13 @@ TEST_CASE("the stored encoding of a key follows its index and never changes") {
 }
 
 TEST_CASE("a partial edit lies over a complete one, which stays complete") {
-  CHECK(merged(put({"1", "a", "x"}), patch({"1", "?", "NULL"})) == "put 1,a,NULL");
+  CHECK(merged(whole_put({"1", "a", "x"}), patch({"1", "?", "NULL"})) == "put 1,a,NULL");
   CHECK(merged(patch({"1", "a", "?"}), patch({"1", "?", "y"})) == "patch 1,a,y");
 }
 
 TEST_CASE("an insert never cancels against a removal") {
-  CHECK(merged(put({"1", "a", "x"}), removal()) == "remove 1,?,?");
-  CHECK(merged(removal(), put({"1", "b", "?"})) == "remove put 1,b,?");
+  CHECK(merged(whole_put({"1", "a", "x"}), removal()) == "remove 1,?,?");
+  CHECK(merged(removal(), whole_put({"1", "b", "?"})) == "remove put 1,b,?");
 }
 
 /// A partial edit does not create a row, and a new row's unknown columns take defaults.
@@ -105,7 +105,7 @@ TEST_CASE("a merged edit does what its parts would, one after another") {
     const texts cells{"1", any_cell(), any_cell()};
     // The source updates only rows that exist.
     const edit next =
-        std::vector{put(cells), removal(), patch(cells)}.at(random() % (stored ? 3 : 2));
+        std::vector{whole_put(cells), removal(), patch(cells)}.at(random() % (stored ? 3 : 2));
     stored = applied(next, stored);
     if (all)
       all->absorb(next);

@@ -11,7 +11,7 @@ namespace {
 
 using positions = std::vector<std::size_t>;
 
-const table destination{users(), 0};
+const table planned_table{users(), 0};
 
 row_key key_at(std::size_t position) {
   return key_of({std::to_string(position)});
@@ -32,7 +32,7 @@ write_plan plan(const texts& stored, const texts& wanted, std::size_t held = 0) 
       if (stored[owner] == wanted[at] && wanted[at] != "NULL")
         hits.push_back({.image = at, .index = 1, .owner = key_at(owner)});
   }
-  return plan_writes(destination, contenders, wanted.size() - held, hits);
+  return plan_writes(planned_table, contenders, wanted.size() - held, hits);
 }
 
 TEST_CASE("rows that do not collide are written as they came") {

@@ -54,6 +54,10 @@ struct cutover_result : ending {
   std::int64_t last_safe = 0;
 };
 
+/// What `pair_trial::trail` gives after one move, and `pair_trial::owners` before any.
+inline const std::string whole_move = "begun stopping draining sealing committed done";
+inline const std::string all_old = "old old old old";
+
 /// Two servers with a producer each, and the two jobs between them, in four buckets. Each command
 /// writes the job files anew. Its hooks note their calls, and can be made to wait or to fail.
 class pair_trial {

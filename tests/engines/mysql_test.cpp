@@ -10,7 +10,7 @@ namespace penstock::test {
 namespace {
 
 /// By the server's own comparison, so that it rests on nothing of Penstock's.
-void check_alike(database& first, database& last) {
+void check_alike_in_mysql(database& first, database& last) {
   for (const char* table : {"names", "keyed"}) {
     lines sent = first.run(std::string{"SELECT * FROM "} + table);
     lines got = last.run(std::string{"SELECT * FROM "} + table);
@@ -36,7 +36,7 @@ void check_alike(database& first, database& last) {
 }
 
 /// Every value is inserted, written by an update, and deleted. So is every kind of key.
-void change_everything(database& source) {
+void change_mysql_rows(database& source) {
   const lines columns = columns_of(source, "kinds");
   lines mirrored;
   for (const std::string& name : columns)
@@ -73,15 +73,15 @@ TEST_CASE("every MySQL type goes to PostgreSQL and back, by copy and through Deb
   crossing back{there.target, "mysql"};
   back.create();
   back.follow(from_postgresql);
-  check_alike(first, back.target);
+  check_alike_in_mysql(first, back.target);
 
-  change_everything(first);
+  change_mysql_rows(first);
   for (crossing* job : {&there, &back}) {
     job->catch_up();
     CHECK(job->held() == nothing);
     CHECK(job->differences() == nothing);
   }
-  check_alike(first, back.target);
+  check_alike_in_mysql(first, back.target);
   CHECK(
       there.target.run("SELECT u64, bit9, f32, encode(padded, 'hex'), choice, members, doc -> '', "
                        "t6, dt6, ts AT TIME ZONE 'UTC' FROM kinds WHERE id = 23") ==
@@ -119,7 +119,7 @@ TEST_CASE("defaults, comments and indexes go to PostgreSQL and back, and each lo
   for (database* each : {&first, &there.target, &back.target})
     each->run("UPDATE kinds SET touched = NULL");
   CHECK(there.differences() == nothing);
-  check_alike(first, back.target);
+  check_alike_in_mysql(first, back.target);
 
   const std::string definition = back.target.run("SHOW CREATE TABLE kinds").at(0);
   for (const char* kept :
@@ -216,7 +216,7 @@ TEST_CASE("the least difference of each type is found and mended, in both direct
   CHECK(back.differences() == with_keys("missing", "extra"));
   back.expect(0, "repair", "--apply");
   CHECK(back.differences() == nothing);
-  check_alike(first, back.target);
+  check_alike_in_mysql(first, back.target);
 }
 
 } // namespace

@@ -9,14 +9,14 @@ namespace penstock::test {
 namespace {
 
 /// As the server spells them, so that it rests on nothing of Penstock's.
-void check_alike(database& source, database& target, const std::string& table,
-                 const std::string& columns = "*") {
+void check_alike_in_postgresql(database& source, database& target, const std::string& table,
+                               const std::string& columns = "*") {
   const std::string query =
       fmt::format("SELECT r::text FROM (SELECT {} FROM {}) AS r ORDER BY 1", columns, table);
   CHECK(target.run(query) == source.run(query));
 }
 
-void change_everything(database& source) {
+void change_postgresql_rows(database& source) {
   const lines columns = columns_of(source, "kinds");
   for (int round = 0; round < 2; ++round)
     source.run(
@@ -52,16 +52,17 @@ TEST_CASE("PostgreSQL's own types go to PostgreSQL and MySQL, by copy and throug
     CHECK(job->differences() == nothing);
   }
 
-  change_everything(source);
+  change_postgresql_rows(source);
   for (crossing* job : {&same, &other}) {
     job->catch_up();
     CHECK(job->held() == nothing);
     CHECK(job->differences() == nothing);
   }
-  check_alike(source, same.target, "keyed");
+  check_alike_in_postgresql(source, same.target, "keyed");
   lines columns = columns_of(source, "kinds");
   std::ranges::replace(columns, "amount", "trim_scale(amount)");
-  check_alike(source, same.target, "kinds", fmt::format("id, twice, {}", fmt::join(columns, ", ")));
+  check_alike_in_postgresql(source, same.target, "kinds",
+                            fmt::format("id, twice, {}", fmt::join(columns, ", ")));
   CHECK(other.target.run("SELECT flag, token, tree, feeling, host, bit9 + 0, cash, HEX(bytes), "
                          "instant FROM kinds WHERE id = 13") ==
         lines{"1|a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11|[]|it's ok|10.0.0.1/8|256|-0.01|00|"
@@ -229,7 +230,7 @@ TEST_CASE("a large value that an update did not change is kept") {
     CHECK(job.differences() == nothing);
   }
   if (engine == "postgresql")
-    check_alike(source, job.target, "large", "md5(large::text)");
+    check_alike_in_postgresql(source, job.target, "large", "md5(large::text)");
 }
 
 TEST_CASE("the large arrays that Debezium wipes are those that a run warns of") {

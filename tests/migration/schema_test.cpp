@@ -4,7 +4,7 @@
 namespace penstock::test {
 namespace {
 
-constexpr const char* orders = R"(CREATE TABLE orders (
+constexpr const char* orders_definition = R"(CREATE TABLE orders (
   id BIGINT UNSIGNED AUTO_INCREMENT PRIMARY KEY,
   code VARCHAR(20) CHARACTER SET latin1 COLLATE latin1_general_cs NOT NULL UNIQUE,
   `odd``name` VARCHAR(30) DEFAULT 'a''); b' COMMENT 'NOT NULL, /* or */ -- not',
@@ -23,7 +23,7 @@ constexpr const char* orders = R"(CREATE TABLE orders (
 
 TEST_CASE("schema create keeps what a table has, under the rule's names and with its origin") {
   const std::string source_engine = GENERATE(from_range(server_engines()));
-  sharded_trial job{source_engine, GENERATE(from_range(server_engines())), {orders}};
+  sharded_trial job{source_engine, GENERATE(from_range(server_engines())), {orders_definition}};
   job.rules = "[[tables]]\nfrom = 'SHOP.orders'\nto = 'NEW.orders'\ndrop = ['secret']\n"
               "rename = { price = 'cost' }\norigin = { region = '{source}' }";
   const ending printed = job.command("schema create");

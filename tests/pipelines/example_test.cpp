@@ -13,9 +13,10 @@
 namespace penstock::test {
 namespace {
 
-const canal_table orders{
+const canal_table example_orders{
     "orders", {{"id", "int"}, {"state", "varchar(20)"}, {"card", "varchar(20)"}, {"note", "text"}}};
-const canal_table items{"items", {{"id", "int"}, {"order_id", "int"}, {"sku", "varchar(20)"}}};
+const canal_table example_items{"items",
+                                {{"id", "int"}, {"order_id", "int"}, {"sku", "varchar(20)"}}};
 
 /// `crc32(id) % 16`, for the orders 0 to 19.
 constexpr std::array salts{1, 7, 13, 11, 8, 14, 4, 2, 3, 5, 1, 7, 13, 11, 8, 14, 4, 2, 3, 5};
@@ -33,18 +34,18 @@ public:
     const int count = static_cast<int>(salts.size());
     for (int id = 0; id < count; ++id) {
       const std::string text = std::to_string(id);
-      put(items, items_, id,
+      put(example_items, items_, id,
           {{"id", text},
            {"order_id", std::to_string(((id / 2) + round_) % count)},
            {"sku", fmt::format("sku {}", round_)}});
       if ((id + round_) % 5 != 0) {
-        put(orders, orders_, id,
+        put(example_orders, orders_, id,
             {{"id", text},
              {"state", fmt::format("round {}", round_)},
              {"card", fmt::format("411122223333{:04}", id)},
              {"note", "fragile"}});
       } else if (const auto gone = orders_.extract(id)) {
-        stream_->send(id % partitions, orders.message("DELETE", gone.mapped()));
+        stream_->send(id % partitions, example_orders.message("DELETE", gone.mapped()));
       }
     }
     stream_->flush();
@@ -115,8 +116,8 @@ TEST_CASE("the example job feeds three stores, and loses nothing while any one i
   if (!brokers || !search_url || !hbase_url || !server("mysql"))
     return;
   database archive{"mysql"};
-  archive.run(orders.definition());
-  archive.run(items.definition());
+  archive.run(example_orders.definition());
+  archive.run(example_items.definition());
   const std::string& name = archive.name();
   const search_index index{*search_url, name};
   const hbase_table table{*hbase_url, name};

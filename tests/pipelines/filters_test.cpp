@@ -8,7 +8,7 @@ namespace {
 
 using namespace std::string_literals;
 
-const canal_table orders{
+const canal_table card_orders{
     "orders", {{"id", "int"}, {"state", "varchar(20)"}, {"cents", "int"}, {"card", "varchar(80)"}}};
 const std::string card = "4111222233334444";
 
@@ -33,13 +33,13 @@ struct filtered_trial : job_trial {
   }
 
   void add_source(const std::string& tuples) {
-    source.run(orders.definition());
+    source.run(card_orders.definition());
     source.run("INSERT INTO orders VALUES " + tuples);
     endpoints += fmt::format("[sources.old]\nurl = '{}'\n", source.url());
   }
 
-  void insert(const json& row) { send(orders.message("INSERT", row)); }
-  void update(const json& row, const json& old) { send(orders.message("UPDATE", row, old)); }
+  void insert(const json& row) { send(card_orders.message("INSERT", row)); }
+  void update(const json& row, const json& old) { send(card_orders.message("UPDATE", row, old)); }
 
   lines rows(const std::string& columns = "*") {
     return target.run("SELECT " + columns + " FROM orders ORDER BY 1");
@@ -79,7 +79,7 @@ TEST_CASE("a row is deleted when a filter begins to refuse it, and written when 
 
   job.update(order(1, "draft"), {{"state", "new"}});
   job.update(order(2, "paid"), {{"state", "draft"}});
-  job.send(orders.message("DELETE", order(3, "new")));
+  job.send(card_orders.message("DELETE", order(3, "new")));
   job.update(order(4, "draft", "7"), {{"cents", "100"}});
   job.run_to_end();
   CHECK(job.rows("id, state") == lines{"2|paid"});

@@ -49,4 +49,12 @@ struct bound_target {
   std::optional<catalog> tables;
 };
 
+[[nodiscard]] inline lines rows_of(bound_target& target) {
+  return target.db.run("SELECT * FROM t ORDER BY 1");
+}
+
+[[nodiscard]] inline std::vector<held_entry> held_of(bound_target& target) {
+  return target.opened->list_held(target.tables->tables().at(0)->name, "");
+}
+
 } // namespace penstock::test

@@ -9,14 +9,6 @@ namespace {
 using enum outcome;
 using namespace std::string_literals;
 
-lines rows_of(bound_target& target) {
-  return target.db.run("SELECT * FROM t ORDER BY 1");
-}
-
-std::vector<held_entry> held_of(bound_target& target) {
-  return target.opened->list_held(target.tables->tables().at(0)->name, "");
-}
-
 /// `t` has an id and one more column, in which `like_one` collides with `one`, and `other` does
 /// not.
 void check_swaps(bound_target& target, const char* one, const char* like_one, const char* other) {

@@ -9,14 +9,6 @@ using enum outcome;
 const lines badge{"CREATE TABLE t (id INT PRIMARY KEY, code VARCHAR(8) NOT NULL UNIQUE, "
                   "note VARCHAR(8) DEFAULT 'none', CHECK (code <> 'bad'))"};
 
-lines rows_of(bound_target& target) {
-  return target.db.run("SELECT * FROM t ORDER BY 1");
-}
-
-std::vector<held_entry> held_of(bound_target& target) {
-  return target.opened->list_held(target.tables->tables().at(0)->name, "");
-}
-
 TEST_CASE("a write that collides is held, and changes no row") {
   bound_target target{GENERATE(from_range(contract_engines())), badge};
   one_writer node{target};
