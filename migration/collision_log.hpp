@@ -10,8 +10,8 @@
 #include <string_view>
 
 namespace rocksdb {
-class DB;
-class WriteBatch;
+class DB;         // NOLINT(readability-identifier-naming): the library's name.
+class WriteBatch; // NOLINT(readability-identifier-naming)
 } // namespace rocksdb
 
 namespace penstock {

@@ -41,7 +41,7 @@ public:
 
   /// Repeats the work through a short outage: servers drop connections that have been idle.
   template <class Work>
-  auto persist(Work work) const {
+  auto persist(const Work& work) const { // NOLINT(modernize-use-nodiscard): it may be void.
     backoff waits{std::chrono::milliseconds{1}, std::chrono::seconds{2}};
     for (std::optional<clock::time_point> first_failure;;) {
       check();

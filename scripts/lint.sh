@@ -9,6 +9,7 @@ readonly scripts
 readonly llvm=22
 readonly folders=(actors app config connectors core migration replay state tests)
 readonly web=app/console/web
+readonly generated='web_files|without_\w+'
 
 source "$scripts/lib/packages.sh"
 source "$scripts/lib/web.sh"
@@ -25,8 +26,7 @@ web_tool tsc --project "$web"
 find "${folders[@]}" -name '*.[ch]pp' -print0 | xargs -0 "clang-format-$llvm" --dry-run --Werror
 find scripts .ci -type f \( -name '*.sh' -o -name run \) -print0 | xargs -0 shellcheck --external-sources
 shellcheck packaging/debian/{postinst,prerm,postrm}
-# Each file is read by itself here, so one that lacks an #include is found.
-cmake -S . -B build/lint -G Ninja -DPENSTOCK_JOIN_TESTS=OFF --log-level=WARNING >/dev/null
-find "${folders[@]}" -name '*.cpp' -print0 |
-    xargs -0 --max-procs="$(nproc)" --max-args=1 "clang-tidy-$llvm" -p build/lint --quiet
+# A folder of its own has today's list of files, and does not disturb a build that is under way.
+cmake -S . -B build/lint -G Ninja --log-level=WARNING >/dev/null
+"run-clang-tidy-$llvm" -p build/lint -j "$(nproc)" -quiet -hide-progress "^(?!.*/($generated)\.cpp$)"
 echo "No findings."
