@@ -6,10 +6,9 @@ add_subdirectory(simulation)
 # Tests are many and short: compiling them quickly matters more than running them quickly.
 add_compile_options(-O0)
 
-# A program's files instantiate the same templates, so they compile several times as fast in one
-# piece. No two of them may then use the same name for their own helpers.
-option(PENSTOCK_JOIN_TESTS "Compile each test program in one piece" ON)
-set(CMAKE_UNITY_BUILD ${PENSTOCK_JOIN_TESTS})
+# A program's files instantiate the same templates, so they compile and lint several times as fast
+# in one piece. No two of them may then use the same name for their own helpers.
+set(CMAKE_UNITY_BUILD ON)
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 
 
@@ -32,7 +31,7 @@ function(penstock_tests folder)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   add_executable(${name}_tests ${sources})
   target_link_libraries(${name}_tests PRIVATE test_support ${ARGN})
-  add_test(NAME ${name} COMMAND ${name}_tests)
+  add_test(NAME ${name} COMMAND ${name}_tests ${${name}_choice})
   add_dependencies(tests ${name}_tests)
 endfunction()
 
@@ -51,8 +50,12 @@ add_dependencies(sql_tests penstock)
 penstock_tests(app test_rig penstock_state)
 add_dependencies(app_tests penstock)
 pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
+set(migration_choice ~[alone])
 penstock_tests(migration test_rig penstock_migration PkgConfig::httplib)
 add_dependencies(migration_tests penstock)
+# For a moment it makes the server a replica, which the other tests' jobs would refuse as a source.
+add_test(NAME migration_alone COMMAND migration_tests [alone])
+set_tests_properties(migration_alone PROPERTIES RUN_SERIAL ON)
 penstock_tests(pipelines test_rig PkgConfig::httplib)
 add_dependencies(pipelines_tests penstock)
 penstock_tests(stores test_rig PkgConfig::httplib)

@@ -49,6 +49,18 @@ std::string secure_broker(const std::string& host, const std::string& plain, boo
                      std::stoi(plain.substr(plain.rfind(':') + 1)) + (with_login ? 3 : 2));
 }
 
+/// Of the user that has the database's name.
+void kill_sessions(database& server) {
+  for (const std::string& session : server.run(
+           "SELECT id FROM information_schema.processlist WHERE user = '" + server.name() + "'")) {
+    try {
+      server.run("KILL " + session);
+    } catch (const failure& trouble) { // The loss of one may have ended the others already.
+      CHECK_THAT(trouble.what(), mentions("Unknown thread id"));
+    }
+  }
+}
+
 void check_discreet(const ending& done) {
   CHECK_THAT(done.out + done.err, !mentions(marker));
 }
@@ -221,10 +233,8 @@ TEST_CASE("a password that stops working ends the run with its cause, and is sto
   job.send(0, insert("pay", R"({"id":"1"})"));
   REQUIRE(eventually([&] { return job.checkpointed() == 1; }));
   job.target.run("ALTER USER " + job.target.name() + " IDENTIFIED BY 'another'");
-  for (const std::string& session :
-       job.target.run("SELECT id FROM information_schema.processlist WHERE user = '" +
-                      job.target.name() + "'"))
-    job.target.run("KILL " + session);
+  kill_sessions(job.target);
+
   const ending stopped = running->finish();
   CHECK(stopped.status == 3);
   CHECK_THAT(stopped.err, mentions("Access denied"));

@@ -164,7 +164,7 @@ TEST_CASE("a comparison that is stopped goes on from its last chunk, and keeps w
   CHECK(job.differences("--resume").size() == 3);
 }
 
-TEST_CASE("a busy server or a replica that stands still holds the comparison up") {
+TEST_CASE("a busy server or a replica that stands still holds the comparison up", "[alone]") {
   for (const std::string& engine : server_engines()) {
     compared_trial job{engine, {accounts}};
     job.tune("max_threads_running = 1");
