@@ -4,7 +4,7 @@
 #include "replay/log_lines.hpp"
 
 #include <absl/strings/str_replace.h>
-#include <fmt/core.h>
+#include <fmt/compile.h>
 #include <xxhash.h>
 
 namespace penstock {
@@ -19,7 +19,7 @@ std::string check_of(const logged_statement& given) {
   auto hash = static_cast<std::uint64_t>(given.time_us.value_or(-1));
   for (const std::string* part : {&given.shard, &given.session, &given.database, &given.sql})
     hash = XXH3_64bits_withSeed(part->data(), part->size(), hash);
-  return fmt::format("c{:08x}", static_cast<std::uint32_t>(hash));
+  return fmt::format(FMT_COMPILE("c{:08x}"), static_cast<std::uint32_t>(hash));
 }
 
 bool is_text(std::string_view bytes) {

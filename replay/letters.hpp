@@ -28,7 +28,11 @@ public:
     return std::min(from, text.size());
   }
   [[nodiscard]] constexpr bool occur_in(std::string_view text) const {
-    return std::ranges::any_of(text, [this](char each) { return has(each); });
+    bool is_found = false;
+#pragma GCC unroll 4
+    for (const char each : text) // Most texts have none, so a branch to stop early only costs.
+      is_found |= has(each);
+    return is_found;
   }
 
 private:

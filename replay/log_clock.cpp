@@ -5,7 +5,7 @@
 
 #include <absl/strings/ascii.h>
 #include <absl/time/time.h>
-#include <fmt/format.h>
+#include <fmt/compile.h>
 
 namespace penstock {
 namespace {
@@ -79,7 +79,7 @@ std::string_view log_clock::spell(std::int64_t time_us) {
     spelled_ = absl::FormatTime("%Y-%m-%dT%H:%M:%S.000000Z", absl::FromUnixSeconds(second),
                                 absl::UTCTimeZone());
   }
-  fmt::format_to(spelled_.end() - 7, "{:06}", time_us % million);
+  fmt::format_to(&spelled_[spelled_.size() - 7], FMT_COMPILE("{:06}"), time_us % million);
   return spelled_;
 }
 

@@ -72,7 +72,7 @@ void sql_terms::read(std::string_view sql) {
     } else if (piece->sort == sql_piece::kind::word) {
       add_word(text);
     } else {
-      terms_.push_back({sql_term::kind::name, text});
+      terms_.emplace_back(sql_term::kind::name, text);
     }
   }
   while (from_end(1).is(";"))
@@ -89,7 +89,7 @@ void sql_terms::add_literal(std::string_view text, std::size_t absorbed) {
   if (absorbed > 0)
     text = {from_end(absorbed).text.begin(), text.end()};
   terms_.resize(size() - absorbed);
-  terms_.push_back({sql_term::kind::literal, text});
+  terms_.emplace_back(sql_term::kind::literal, text);
 }
 
 void sql_terms::add_string(std::string_view text) {
@@ -117,7 +117,7 @@ void sql_terms::add_symbol(std::string_view text) {
               (before.is("-") && text == ">"))) {
     terms_.back().text = {before.text.begin(), text.end()};
   } else {
-    terms_.push_back({sql_term::kind::symbol, text});
+    terms_.emplace_back(sql_term::kind::symbol, text);
   }
 }
 
@@ -126,7 +126,7 @@ void sql_terms::add_word(std::string_view text) {
   if (word.is_any({"null", "true", "false"}) && !from_end(1).is_any({"is", "not", ".", "@"}))
     add_literal(text, 0);
   else
-    terms_.push_back(word);
+    terms_.emplace_back(word.sort, text);
 }
 
 std::size_t sql_terms::closing(std::size_t opening) const {

@@ -49,6 +49,22 @@ TEST_CASE("a capture keeps every byte", "[property]") {
   CHECK(read_capture(capture_of(all)) == all);
 }
 
+TEST_CASE("a cell is quoted for a separator at any place, and for none otherwise") {
+  for (std::size_t length = 1; length < 12; ++length) {
+    const std::string plain(length, 'a');
+    std::string row;
+    append_csv_cell(row, plain);
+    CHECK(row == plain + ",");
+    for (std::size_t place = 0; place < length; ++place) {
+      std::string cell = plain;
+      cell[place] = ';';
+      row.clear();
+      append_csv_cell(row, cell);
+      CHECK(row == '"' + cell + "\",");
+    }
+  }
+}
+
 TEST_CASE("format 1 of a capture is read, and no cell of it is a formula") {
   const std::string stored =
       std::string{csv_start} +
