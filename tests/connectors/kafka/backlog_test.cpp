@@ -5,6 +5,7 @@
 #include <malloc.h>
 
 #include <algorithm>
+#include <numeric>
 
 namespace penstock::test {
 namespace {
@@ -82,7 +83,9 @@ TEST_CASE("under a slow target, no partition waits for the others to be drained"
     waiting.take();
     waiting.node.poll_for(20ms, false);
   }
-  CHECK(waiting.unfinished == 40);
+  // That takes nine tenths of the backlog to reach the last one, and taking turns under a quarter.
+  // The first to start may fit in the queue whole, so its end is no sign of either.
+  CHECK(std::reduce(waiting.next.begin(), waiting.next.end()) < std::int64_t{40} * 800 / 3);
 }
 
 TEST_CASE("reading speed and memory", "[.measure]") {
